@@ -1,0 +1,3 @@
+from inkdex.cli import main
+
+main()

@@ -1,0 +1,212 @@
+"""The commands that index, search and detect."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import inkdex
+from inkdex import DEFAULT_METHOD, Archive, Hit
+from inkdex.cli import options, output
+from inkdex.cli.output import counted, say, show, shown
+
+CSV_HEADER = ("query", "rank", "path", "page", "kind", "x", "y", "w", "h", "score", "match", "mark")
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(help="Where the samples go.")] = Path("inkdex-demo"),
+    json: options.Json = False,
+) -> None:
+    """Generate sample letters, index and search them, and draw the hits."""
+    with output.progress_bar("Indexing samples") as progress:
+        result = inkdex.demo(folder, progress=progress)
+    if json:
+        output.print_json(result.hits)
+    else:
+        for query in dict.fromkeys(hit.query for hit in result.hits):
+            _print_hits(query, [hit for hit in result.hits if hit.query == query and hit.match])
+    say(
+        "Try it yourself: "
+        + shlex.join(["inkdex", "search", result.hits[0].query, "--index", str(result.index)])
+    )
+    say(f"A picture of the hits: {result.sheet}")
+    if sys.stdout.isatty():
+        typer.launch(str(result.sheet))
+
+
+def index(
+    paths: options.Paths,
+    index: options.Index = None,
+    method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
+    json: options.Json = False,
+) -> None:
+    """Add files and folders to the index. Run it again to update or resume."""
+    with (
+        output.progress_bar("Indexing") as progress,
+        Archive(index, method=method, passwords=password or (), progress=progress) as archive,
+    ):
+        try:
+            report = archive.index(paths)
+        except KeyboardInterrupt:
+            say("Stopped. Finished files are kept: run the same command to go on.")
+            raise
+    if json:
+        output.print_json([report])
+    else:
+        others = {
+            "unchanged": report.unchanged,
+            "removed": report.removed,
+            "failed": len(report.failures),
+        }
+        rest = "".join(f", {count:,} {word}" for word, count in others.items() if count)
+        show(f"Indexed {counted(report.pages, 'page')} in {counted(report.indexed, 'file')}{rest}.")
+    output.finish(report.failures, report.passed_over)
+
+
+def search(
+    queries: Annotated[
+        list[str], typer.Argument(metavar="QUERY...", help="Crops, photos or whole pages.")
+    ],
+    top: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Hits for each query. Default: every match, and 5 more."
+        ),
+    ] = None,
+    page: options.PageNumber = None,
+    box: options.Region = None,
+    pool: Annotated[
+        bool, typer.Option("--pool", help="Treat the queries as examples of one mark.")
+    ] = False,
+    right: Annotated[
+        list[int] | None, typer.Option(metavar="MARK", help="A hit that is right; repeatable.")
+    ] = None,
+    wrong: Annotated[
+        list[int] | None, typer.Option(metavar="MARK", help="A hit that is wrong; repeatable.")
+    ] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Export the hits.")] = None,
+    sheet: options.Sheet = None,
+    kind: options.Kind = None,
+    index: options.Index = None,
+    method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
+    json: options.Json = False,
+) -> None:
+    """Find the pages that carry a mark."""
+    groups = [queries] if pool else [[query] for query in queries]
+    if len(groups) > 1 and (right or wrong):
+        raise inkdex.UsageError(
+            "--right and --wrong judge the hits of one query. Give one, or --pool them."
+        )
+    every: list[Hit] = []
+    with Archive(index, method=method, passwords=password or ()) as archive:
+        refused = 0
+        for group in groups:
+            try:
+                hits = archive.search(
+                    group,
+                    top=top,
+                    kind=kind,
+                    page=page,
+                    box=box,
+                    right=right or (),
+                    wrong=wrong or (),
+                )
+            except (inkdex.UnreadableError, inkdex.NoMarkError) as error:
+                say(str(error))
+                refused += 1
+                continue
+            if json:
+                output.print_json(hits)
+            else:
+                _print_hits(" + ".join(group), hits)
+            every += hits
+        if refused == len(groups):
+            raise typer.Exit(1)
+        if sheet:
+            output.save_picture(archive.sheet(every), sheet)
+    if csv:
+        rows = (
+            (h.query, h.rank, h.path, h.page, h.kind, *h.box, h.score, h.match, h.mark)
+            for h in every
+        )
+        inkdex.write_csv(csv, CSV_HEADER, rows)
+    if refused:
+        raise typer.Exit(output.SOME_UNREADABLE)
+
+
+def _print_hits(query: str, hits: list[Hit]) -> None:
+    matches, misses = ([hit for hit in hits if hit.match is match] for match in (True, False))
+    verdict = f"{query}: {counted(len(matches), 'matching page') if matches else 'no matches'}"
+    for title, part in ((verdict, matches), ("Nearest misses" * bool(misses), misses)):
+        if title:
+            show(title)
+        if part:
+            rows = ((h.rank, h.score, h.path, h.page, h.kind, h.box, h.mark) for h in part)
+            output.print_table(("rank", "score", "file", "page", "kind", "box", "mark"), rows)
+    print()
+
+
+def detect(
+    paths: options.Paths,
+    min_score: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="S", help="Show more doubtful marks, or fewer."),
+    ] = None,
+    draw: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Draw each page with its boxes.")
+    ] = None,
+    kind: options.Kind = None,
+    method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
+    json: options.Json = False,
+) -> None:
+    """List the marks on each page. It needs no index."""
+    with output.progress_bar("Detecting") as progress:
+        pages = inkdex.detect(
+            paths,
+            min_score=min_score,
+            kind=kind,
+            method=method,
+            passwords=password or (),
+            progress=progress,
+        )
+    if json:
+        output.print_json(pages)
+    elif pages:
+        rows = []
+        for page in pages:
+            cells = [(m.kind, m.score, m.box) for m in page.marks] or [("no marks", None, None)]
+            rows += [(page.path, page.page, *cell) for cell in cells]
+        output.print_table(("file", "page", "kind", "score", "box"), rows)
+    if draw:
+        drawn = (
+            (p.path, p.page, inkdex.draw_marks(p.path, p.marks, p.page, password or ()))
+            for p in pages
+            if p.path
+        )
+        output.save_pages(drawn, draw, "marks")
+    output.finish(pages.failures, pages.passed_over)
+
+
+def status(index: options.Index = None, json: options.Json = False) -> None:
+    """Show what the index holds, and which files failed."""
+    with Archive(index) as archive:
+        state = archive.status()
+    if json:
+        output.print_json([state])
+        return
+    show(f"{shown(state.folder)}, {state.bytes / 1e6:,.1f} MB")
+    show(
+        f"{counted(state.pages, 'page')} in {counted(state.files, 'file')}, {counted(state.names, 'name')}"
+    )
+    for method, marks in state.marks.items():
+        show(f"{counted(marks, 'mark')} by the {method} method, doubtful ones included")
+    if state.failures:
+        show(f"{counted(len(state.failures), 'file')} failed")
+        output.print_table(
+            ("file", "cause"), ((error.path, error.cause) for error in state.failures)
+        )

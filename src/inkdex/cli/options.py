@@ -1,0 +1,49 @@
+"""Flags that mean the same in every command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import inkdex
+
+Paths = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", readable=False)
+]
+Index = Annotated[
+    Path | None,
+    typer.Option(
+        "--index", metavar="DIR", help="The index. Default: INKDEX_INDEX, else your data folder."
+    ),
+]
+Method = Annotated[
+    str, typer.Option("--method", metavar="NAME", help="How marks are found and compared.")
+]
+Kind = Annotated[inkdex.Kind | None, typer.Option("--kind", help="Only marks of this kind.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
+Passwords = Annotated[
+    list[str] | None,
+    typer.Option("--password", help="A password to try on locked PDFs; repeatable."),
+]
+PageNumber = Annotated[
+    int | None,
+    typer.Option("--page", min=1, metavar="N", help="Take the mark from this page of the file."),
+]
+
+
+def _box(text: str) -> inkdex.Box:
+    try:
+        x, y, w, h = map(int, text.strip("[]").split(","))
+    except ValueError:
+        raise typer.BadParameter("give four whole numbers, such as 120,80,300,140") from None
+    return inkdex.Box(x, y, w, h)
+
+
+Region = Annotated[
+    inkdex.Box | None,
+    typer.Option("--box", parser=_box, metavar="X,Y,W,H", help="Where the mark is, in pixels."),
+]
+Sheet = Annotated[
+    Path | None,
+    typer.Option("--sheet", metavar="FILE", help="Draw a contact sheet, such as hits.png."),
+]

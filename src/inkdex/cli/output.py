@@ -1,0 +1,118 @@
+"""Results on stdout; messages and progress on stderr."""
+
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+from PIL import Image
+
+from inkdex import Box, Progress, UnreadableError, UsageError
+
+SOME_UNREADABLE = 3  # exit status
+
+
+def shown(value: object) -> str:
+    """A value as one line that a terminal will not act on, with paths kept short."""
+    if isinstance(value, Path) and value.is_relative_to(Path.cwd()):
+        value = value.relative_to(Path.cwd())
+    if isinstance(value, Box):
+        return ",".join(map(str, value))
+    text = f"{value:.2f}" if isinstance(value, float) else "" if value is None else str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
+
+
+def say(message: str) -> None:
+    print(shown(message), file=sys.stderr)
+
+
+def show(message: str) -> None:
+    print(shown(message))
+
+
+def print_json(results: Iterable[object]) -> None:
+    encode = json.JSONEncoder(default=_plain).encode
+    sys.stdout.writelines(encode(result) + "\n" for result in results)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Box):
+        return list(value)
+    return {key: field for key, field in vars(value).items() if not key.startswith("_")}
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns that are never cut or wrapped, so that a path can be copied whole."""
+    from rich.cells import cell_len, set_cell_size
+
+    lines = [list(header), *([shown(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for place, line in enumerate(lines):
+        text = "  ".join(map(set_cell_size, line, widths))
+        typer.secho("  " + text.rstrip(), bold=place == 0 or None)
+
+
+def save_picture(picture: Image.Image, to: Path) -> None:
+    try:
+        picture.save(to)
+    except ValueError as error:
+        raise UsageError(f"Cannot draw to {to}: give a name that ends in .png or .jpg.") from error
+    say(f"Drew {shown(to)}")
+
+
+def save_pages(pictures: Iterable[tuple[Path, int, Image.Image]], folder: Path, label: str) -> None:
+    """Save a picture for each file and page, named so that it replaces no scan and no other."""
+    folder.mkdir(parents=True, exist_ok=True)
+    taken: Counter[str] = Counter()
+    for path, page, picture in pictures:
+        stem = f"{path.name[:50]}.p{page}"
+        taken[stem.casefold()] += 1
+        copy = f"-{taken[stem.casefold()]}".removesuffix("-1")
+        picture.save(folder / f"{stem}{copy}.{label}.png", compress_level=1)
+    say(f"Drew {counted(taken.total(), 'picture')} in {shown(folder)}")
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[Progress], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        doing,
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        "files, {task.fields[pages]:,} pages",
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None, pages=0)
+        yield lambda now: bar.update(
+            task, completed=now.files_done, total=now.files, pages=now.pages_done
+        )
+
+
+def finish(failures: Sequence[UnreadableError], passed_over: int = 0) -> None:
+    """Report what was not read, and set the exit status."""
+    if passed_over:
+        say(f"Passed over {counted(passed_over, 'file')} of other types.")
+    for error in failures:
+        say(f"Cannot read {shown(error.path)}: {error.cause}.")
+    if failures:
+        raise typer.Exit(SOME_UNREADABLE)

@@ -1,0 +1,30 @@
+"""The errors that inkdex raises. Each carries the exit status of the command."""
+
+import os
+
+
+class InkdexError(Exception):
+    """Something went wrong that the user can act on."""
+
+    exit_status = 1
+
+
+class UsageError(InkdexError):
+    """The request itself makes no sense."""
+
+    exit_status = 2
+
+
+class UnreadableError(InkdexError):
+    """A file could not be read."""
+
+    def __init__(self, path: str | os.PathLike[str], cause: str) -> None:
+        super().__init__(path, cause)
+        self.path, self.cause = path, cause
+
+    def __str__(self) -> str:
+        return f"Cannot read {os.fspath(self.path)}: {self.cause}."
+
+
+class NoMarkError(InkdexError):
+    """A query or an example shows nothing to look for."""

@@ -1,0 +1,45 @@
+"""Lists the marks on pages, with no index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from inkdex.jobs.batches import Batch, Reader
+from inkdex.jobs.inputs import each_page
+from inkdex.marks import Kind, Mark, Size, size_of
+from inkdex.methods import load_method
+from inkdex.reading.documents import ImageLike
+from inkdex.reading.page import Page, Source
+
+
+@dataclass(frozen=True)
+class PageMarks:
+    path: Path | None
+    """None for an image in memory."""
+    page: int
+    page_size: Size
+    marks: list[Mark]
+
+
+def detect_marks(
+    images: Sequence[ImageLike],
+    method_name: str,
+    reader: Reader,
+    min_score: float | None,
+    kind: Kind | None,
+) -> Batch[PageMarks]:
+    least = load_method(method_name).sure if min_score is None else min_score
+    work = partial(_detect_page, method_name, least, kind)
+    return each_page(images, reader, work, lambda path, page: replace(page, path=path))
+
+
+def _detect_page(
+    method_name: str, min_score: float, kind: Kind | None, _: Source | None, page: Page
+) -> PageMarks:
+    marks = [
+        replace(mark, box=mark.box.reframed(size_of(page.image), page.size))
+        for mark in load_method(method_name).detect(page.image, min_score)
+        if kind in (None, mark.kind)
+    ]
+    return PageMarks(None, page.number, page.size, marks)

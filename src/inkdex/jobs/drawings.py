@@ -1,0 +1,82 @@
+"""Pictures of results: boxes on a page, and contact sheets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+from inkdex.marks import Mark
+from inkdex.pixels import Pixels
+from inkdex.reading.documents import ImageLike, read_page
+
+KIND_COLOURS = {"logo": "#d1352b", "signature": "#1f66d0", "stamp": "#12873f"}
+MATCH, NEUTRAL, QUERY, TEXT, GROUND = "#12873f", "#b6bac2", "#1f66d0", "#22252b", "#f3f4f6"
+TILE = (200, 124)  # pixels
+GAP, CAPTION, HEADING = 14, 38, 36  # pixels
+COLUMNS = 6
+MOST_TILES = 60  # in a section
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    picture: Pixels
+    caption: str
+    detail: str = ""
+    colour: str = NEUTRAL
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    tiles: Sequence[Tile]
+
+
+def draw_marks(
+    image: ImageLike, marks: Iterable[Mark], page: int = 1, passwords: Sequence[str] = ()
+) -> Image.Image:
+    """A page with its marks boxed and labelled."""
+    canvas = Image.fromarray(read_page(image, page, passwords, draft=False).image).convert("RGB")
+    pen, unit = ImageDraw.Draw(canvas), max(2, max(canvas.size) // 500)
+    font = ImageFont.load_default(7 * unit)
+    for mark in marks:
+        colour, box = KIND_COLOURS[mark.kind], mark.box.grown(unit, unit)
+        label, corner = f" {mark.kind} {mark.score:.2f} ", (box.x, max(0, box.y - 8 * unit))
+        pen.rectangle(box.corners, outline=colour, width=unit)
+        pen.rectangle((corner, (box.x + pen.textlength(label, font), corner[1] + 8 * unit)), colour)
+        pen.text(corner, label, "white", font)
+    return canvas
+
+
+def contact_sheet(sections: Sequence[Section]) -> Image.Image:
+    step_x, step_y = TILE[0] + GAP, TILE[1] + CAPTION + GAP
+    shown = [section.tiles[:MOST_TILES] for section in sections]
+    heights = [HEADING + -(-len(tiles) // COLUMNS) * step_y for tiles in shown]
+    sheet = Image.new("RGB", (GAP + COLUMNS * step_x, GAP + sum(heights)), GROUND)
+    pen, top = ImageDraw.Draw(sheet), GAP
+    for section, tiles, height in zip(sections, shown, heights, strict=True):
+        title = section.title + f" (first {MOST_TILES} shown)" * (len(section.tiles) > MOST_TILES)
+        _write(pen, (GAP, top), title, 20, sheet.width - 2 * GAP)
+        for place, tile in enumerate(tiles):
+            x, y = GAP + place % COLUMNS * step_x, top + HEADING + place // COLUMNS * step_y
+            pen.rounded_rectangle((x, y, x + TILE[0], y + TILE[1]), 6, "white", tile.colour, 2)
+            picture = ImageOps.contain(Image.fromarray(tile.picture), (TILE[0] - 16, TILE[1] - 16))
+            sheet.paste(
+                picture, (x + (TILE[0] - picture.width) // 2, y + (TILE[1] - picture.height) // 2)
+            )
+            _write(pen, (x + 2, y + TILE[1] + 4), tile.caption, 14, TILE[0])
+            _write(pen, (x + 2, y + TILE[1] + 22), tile.detail, 12, TILE[0])
+        top += height
+    return sheet
+
+
+def _write(
+    pen: ImageDraw.ImageDraw, corner: tuple[int, int], words: str, size: int, room: int
+) -> None:
+    """One line, shortened in the middle to fit."""
+    font = ImageFont.load_default(size)
+    line = words = "".join(letter if letter.isprintable() else "?" for letter in words)
+    keep = min(len(words) // 2, room // 6)
+    while pen.textlength(line, font) > room and keep > 1:
+        keep -= 1
+        line = f"{words[:keep]}...{words[-keep:]}"
+    pen.text(corner, line, TEXT, font)

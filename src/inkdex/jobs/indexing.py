@@ -1,0 +1,83 @@
+"""Adds files to an index, and keeps it in step with their folders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from inkdex.errors import UnreadableError
+from inkdex.jobs.workspace import Workspace
+from inkdex.marks import size_of
+from inkdex.methods import load_method
+from inkdex.pixels import to_png
+from inkdex.reading.folders import Listing
+from inkdex.reading.page import Page, Source
+from inkdex.store.catalogue import FileState, MarkRecord, PageRecord
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    """What one run did. All but `pages` count files."""
+
+    indexed: int
+    pages: int
+    unchanged: int
+    removed: int
+    passed_over: int
+    failures: list[UnreadableError]
+
+
+def describe_page(method_name: str, _: Source | None, page: Page) -> PageRecord:
+    method, records = load_method(method_name), []
+    for found in method.candidates(page.image):
+        mark = replace(found.mark, box=found.mark.box.reframed(size_of(page.image), page.size))
+        records.append(
+            MarkRecord(mark, to_png(found.picture), method.describe(found.picture, mark.kind))
+        )
+    return PageRecord(page.number, page.size, records)
+
+
+def index(space: Workspace, paths: Sequence[Path], listing: Listing) -> IndexReport:
+    catalogue, layer = space.catalogue, space.layer()
+    gone = _gone(space, paths, listing)
+    catalogue.forget(gone)
+    failed_before = {Path(error.path) for error in catalogue.failures()}
+    todo, known = [], {}
+    for path in listing.files:
+        state = catalogue.state(path, layer)
+        if state is None or path in failed_before or _touched(path, state):
+            todo.append(path)
+            if state:
+                known[path] = state.digest
+    indexed, pages, failures = 0, 0, []
+    for result in space.reader.each_file(todo, partial(describe_page, space.method_name), known):
+        if isinstance(result, UnreadableError):
+            catalogue.fail(result)
+            failures.append(result)
+        else:
+            catalogue.put(result.path, result.state, layer, result.pages)
+            indexed, pages = indexed + bool(result.pages), pages + len(result.pages)
+    unchanged = len(listing.files) - indexed - len(failures)
+    return IndexReport(
+        indexed, pages, unchanged, len(gone), listing.passed_over, listing.closed + failures
+    )
+
+
+def _touched(path: Path, state: FileState) -> bool:
+    try:
+        stat = path.stat()
+    except OSError:
+        return True  # reading it will report why
+    return (stat.st_size, stat.st_mtime_ns) != (state.size, state.modified)
+
+
+def _gone(space: Workspace, paths: Sequence[Path], listing: Listing) -> list[Path]:
+    """Files that have left the folders. A folder with nothing in it is taken for an unmounted disk."""
+    present, gone = set(listing.files), set()
+    for folder in (path.resolve() for path in paths if path.is_dir()):
+        if any(file.is_relative_to(folder) for file in listing.files):
+            gone |= set(space.catalogue.paths_under(folder)) - present
+    closed = [error.path for error in listing.closed]
+    return [
+        path for path in gone if not any(map(path.is_relative_to, closed)) and not path.exists()
+    ]

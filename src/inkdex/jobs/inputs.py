@@ -1,0 +1,41 @@
+"""Treats files, folders and images in memory alike."""
+
+import itertools
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar, cast
+
+from inkdex.jobs.batches import Batch, Reader
+from inkdex.reading.documents import ImageLike, PathLike, read_page
+from inkdex.reading.folders import list_files
+from inkdex.reading.page import Page, Source
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def is_path(image: object) -> bool:
+    return isinstance(image, str | os.PathLike)
+
+
+def each_page(
+    images: Sequence[ImageLike],
+    reader: Reader,
+    work: Callable[[Source | None, Page], T],
+    finish: Callable[[Path | None, T], U],
+) -> Batch[U]:
+    """Run `work` on every page, in workers where it comes from a file, and `finish` here."""
+    batch: Batch[U] = Batch()
+    for on_disk, group in itertools.groupby(images, is_path):
+        if not on_disk:
+            batch.extend(finish(None, work(None, read_page(image))) for image in group)
+            continue
+        listing = list_files(cast(list[PathLike], list(group)))
+        part = reader.batch(
+            listing, work, lambda file: [finish(file.path, page) for page in file.pages]
+        )
+        batch.extend(part)
+        batch.failures += part.failures
+        batch.passed_over += part.passed_over
+    return batch

@@ -1,0 +1,95 @@
+"""Turns whatever the user has, a crop or a whole page, into probes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inkdex.errors import NoMarkError, UsageError
+from inkdex.marks import Box, Kind, size_of
+from inkdex.methods.interface import Method, Probe
+from inkdex.pixels import Gray, fit
+from inkdex.reading.documents import ImageLike, read_page
+
+SMALLEST_PAGE = 450  # pixels on the short side
+SMALLEST_QUERY = 8  # pixels on either side
+PRINT_SCALE = 1200  # pixels on the long side at which letters are counted
+LETTER_HEIGHT = (4, 26)  # pixels at that scale: 3 to 18 points
+FEWEST_LETTERS = 25
+SMALL_MARK = 0.2  # most share of a page that one of its marks covers
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """An image, and where on it the mark is if that is known."""
+
+    image: ImageLike
+    page: int | None = None
+    box: Box | Sequence[int] | None = None
+
+    @property
+    def label(self) -> str:
+        return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else "<image>"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The marks that a query shows: one for a crop, and perhaps several for a page."""
+
+    probes: list[Probe]
+    is_page: bool
+
+
+def read_query(
+    query: Query, method: Method, passwords: Sequence[str], kind: Kind | None
+) -> Subject:
+    page = read_page(query.image, 1 if query.page is None else query.page, passwords)
+    crops, is_page = [page.image], False
+    if query.box is not None:
+        box = Box(*map(int, query.box)) & Box(0, 0, *page.size)
+        if not box.area:
+            raise UsageError(
+                f"The box lies outside {query.label}, which is {page.size[0]} by {page.size[1]} pixels."
+            )
+        crops = [box.reframed(page.size, size_of(page.image)).cut(page.image)]
+    elif boxes := _marks_on_page(page.image, method, kind, told=query.page is not None):
+        crops, is_page = [box.grown(box.h / 25, box.h / 25).cut(page.image) for box in boxes], True
+    elif (
+        query.page is not None
+        or _letters(page.image) > 8 * FEWEST_LETTERS
+        and _is_sheet(page.image)
+    ):
+        raise NoMarkError(
+            f"No {kind or 'logo, signature or stamp'} was found on {query.label}. Point to one with --box X,Y,W,H."
+        )
+    if min(crops[0].shape) < SMALLEST_QUERY and not is_page:
+        raise NoMarkError(f"{query.label} is too small to show a mark.")
+    probes = [probe for crop in crops if (probe := method.probe(crop))]
+    if not probes:
+        raise NoMarkError(f"{query.label} is blank: there is no mark to look for.")
+    return Subject(probes, is_page)
+
+
+def _marks_on_page(image: Gray, method: Method, kind: Kind | None, told: bool) -> list[Box]:
+    """Nothing if the image is itself one mark, however large."""
+    if not told and (min(image.shape) < SMALLEST_PAGE or _letters(image) < FEWEST_LETTERS):
+        return []
+    marks = [m for m in method.detect(image, method.sure) if kind in (None, m.kind)]
+    return [mark.box for mark in marks if told or mark.box.area < SMALL_MARK * image.size]
+
+
+def _is_sheet(image: Gray) -> bool:
+    return min(image.shape) >= SMALLEST_PAGE and 1.2 < max(image.shape) / min(image.shape) < 1.7
+
+
+def _letters(image: Gray) -> int:
+    """Blobs the size of print, or 0 if strokes far larger hold most of the ink."""
+    dark = cv2.adaptiveThreshold(
+        fit(image, PRINT_SCALE), 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 25
+    )
+    stats = cv2.connectedComponentsWithStats(dark)[2][1:]
+    heights, areas = stats[:, cv2.CC_STAT_HEIGHT], stats[:, cv2.CC_STAT_AREA]
+    letters = (heights >= LETTER_HEIGHT[0]) & (heights <= LETTER_HEIGHT[1])
+    return int(letters.sum()) if areas[letters].sum() > 0.25 * np.sum(areas) else 0

@@ -1,0 +1,35 @@
+"""Contact sheets from the pictures that an index keeps, so the scans may be offline."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from PIL import Image
+
+from inkdex.errors import UsageError
+from inkdex.jobs.drawings import MATCH, MOST_TILES, NEUTRAL, Section, Tile, contact_sheet
+from inkdex.jobs.search import Hit
+from inkdex.jobs.workspace import Workspace
+from inkdex.pixels import Gray, from_png
+
+
+def picture(space: Workspace, mark: int) -> Gray:
+    png = space.catalogue.png(mark)
+    if png is None:
+        raise UsageError(f"The index has no mark {mark}.")
+    return from_png(png)
+
+
+def sheet_of_hits(space: Workspace, hits: Iterable[Hit]) -> Image.Image:
+    """A section for each query, with its matches in green and its near misses in gray."""
+    sections = []
+    for query, group in itertools.groupby(hits, lambda hit: hit.query):
+        found = list(group)
+        matches = sum(hit.match for hit in found)
+        title = f"{query}: {matches or 'no'} matching page{'s' * (matches != 1)}"
+        sections.append(Section(title, [_tile(space, hit) for hit in found[: MOST_TILES + 1]]))
+    return contact_sheet(sections)
+
+
+def _tile(space: Workspace, hit: Hit) -> Tile:
+    detail = f"{'match' if hit.match else 'near miss'}, {hit.score:.2f}, page {hit.page}"
+    return Tile(picture(space, hit.mark), hit.path.name, detail, MATCH if hit.match else NEUTRAL)

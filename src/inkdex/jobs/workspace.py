@@ -1,0 +1,39 @@
+"""An open index together with the method that is used on it."""
+
+from pathlib import Path
+
+from inkdex.errors import InkdexError
+from inkdex.jobs.batches import Reader
+from inkdex.methods import load_method
+from inkdex.pixels import from_png
+from inkdex.store.catalogue import Catalogue, Layer
+from inkdex.store.database import Database
+from inkdex.store.names import Names
+from inkdex.store.vectors import VectorIndex
+
+
+class Workspace:
+    def __init__(self, folder: Path, method_name: str, reader: Reader, create: bool) -> None:
+        self.method_name, self.method, self.reader = method_name, load_method(method_name), reader
+        self.database = Database(folder, create)
+        self.catalogue, self.names = Catalogue(self.database), Names(self.database)
+        self._vectors: VectorIndex | None = None
+
+    def layer(self) -> Layer:
+        """The method's layer, described again from its pictures if the method has changed."""
+        method = self.method
+        layer = self.catalogue.layer(self.method_name, method.version)
+        if layer.version == method.version:
+            return layer
+        return self.catalogue.describe_again(
+            layer, method.version, lambda kind, png: method.describe(from_png(png), kind)
+        )
+
+    def vectors(self) -> VectorIndex:
+        if self._vectors is None or self._vectors.revision != self.database.revision():
+            if self.catalogue.is_empty():
+                raise InkdexError(
+                    f"The index in {self.database.folder} has no pages. Add some with: inkdex index PATH"
+                )
+            self._vectors = VectorIndex(self.database, self.layer(), self.method.width)
+        return self._vectors

@@ -1,0 +1,91 @@
+"""The words that every layer shares: kind, box and mark."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, cast, get_args
+
+from inkdex.errors import UsageError
+from inkdex.pixels import Pixels
+
+Kind = Literal["logo", "signature", "stamp"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Size = tuple[int, int]
+"""Width and height in pixels."""
+
+
+def as_kind(word: str) -> Kind:
+    if word not in KINDS:
+        raise UsageError(f"{word!r} is not a kind of mark. Use {', '.join(KINDS)}.")
+    return cast(Kind, word)
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle in pixels, measured from the top left. It unpacks as `x, y, w, h`."""
+
+    x: int
+    y: int
+    w: int
+    h: int
+
+    @classmethod
+    def between(cls, corners: Iterable[float]) -> "Box":
+        """From left, top, right and bottom."""
+        left, top, right, bottom = (round(float(edge)) for edge in corners)
+        return cls(left, top, max(0, right - left), max(0, bottom - top))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter((self.x, self.y, self.w, self.h))
+
+    @property
+    def corners(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.x + self.w, self.y + self.h
+
+    @property
+    def area(self) -> int:
+        return self.w * self.h
+
+    def __and__(self, other: "Box") -> "Box":
+        a, b = self.corners, other.corners
+        return Box.between((*map(max, a[:2], b[:2]), *map(min, a[2:], b[2:])))
+
+    def __or__(self, other: "Box") -> "Box":
+        a, b = self.corners, other.corners
+        return Box.between((*map(min, a[:2], b[:2]), *map(max, a[2:], b[2:])))
+
+    def iou(self, other: "Box") -> float:
+        shared = (self & other).area
+        return shared / max(1, self.area + other.area - shared)
+
+    def overlap(self, other: "Box") -> float:
+        """The share of the smaller box that lies in the other."""
+        return (self & other).area / max(1, min(self.area, other.area))
+
+    def grown(self, across: float, down: float) -> "Box":
+        left, top, right, bottom = self.corners
+        return Box.between((left - across, top - down, right + across, bottom + down))
+
+    def reframed(self, old: Size, new: Size) -> "Box":
+        """The same place on a picture of another size."""
+        factors = (new[0] / old[0], new[1] / old[1]) * 2
+        return Box.between(
+            edge * factor for edge, factor in zip(self.corners, factors, strict=True)
+        )
+
+    def cut(self, image: Pixels) -> Pixels:
+        """The part of an image that lies in the box."""
+        x, y, w, h = self & Box(0, 0, *size_of(image))
+        return image[y : y + h, x : x + w]
+
+
+def size_of(image: Pixels) -> Size:
+    return image.shape[1], image.shape[0]
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A logo, signature or stamp on a page. `score` runs from 0 (doubtful) to 1 (sure)."""
+
+    kind: Kind
+    box: Box
+    score: float

@@ -1,0 +1,70 @@
+"""Lifts a mark's ink off its paper, and lays it level."""
+
+import cv2
+import numpy as np
+
+from inkdex.marks import size_of
+from inkdex.pixels import VISIBLE_INK, Gray, Ink, quantile, resize, shrink
+
+LIGHT_GRID = 24  # cells along each side on which the light is estimated
+DEEPEST_SHADOW = 0.6  # of the paper's brightness; anything darker is ink
+FAINTEST_INK = 20  # gray levels below the paper; less is grain
+GRAIN = 0.1  # share of the ink's contrast that is cleared as grain
+MOST_POINTS = 1200  # ink pixels sampled to find a tilt
+
+
+def lift(crop: Gray) -> Ink:
+    """Even out tint and shadow, and bring the ink to full strength. A blank crop gives zeros."""
+    paper = quantile(crop, 0.97)
+    cells = cv2.dilate(resize(crop, 2 * LIGHT_GRID, 2 * LIGHT_GRID), np.ones((3, 3), np.uint8))[
+        ::2, ::2
+    ]
+    light = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+    light = np.where(light < DEEPEST_SHADOW * paper, paper, light).astype(np.uint8)
+    light = cv2.resize(cv2.blur(light, (3, 3)), size_of(crop))
+    ink = cv2.bitwise_not(cv2.divide(crop, np.maximum(light, 1), scale=255))
+    strength = quantile(ink, 0.997)
+    if strength < FAINTEST_INK or paper == 0:
+        return np.zeros_like(crop)
+    gain = 255 / (strength * (1 - GRAIN))
+    return cv2.addWeighted(ink, gain, ink, 0, -GRAIN * strength * gain)
+
+
+def is_dark_around(crop: Gray) -> bool:
+    """Whether the rim is dark and the mark lighter, as on a banner or a dark screen."""
+    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
+    middle = (quantile(crop, 0.02) + quantile(crop, 0.99)) / 2
+    return bool(np.mean(rim < middle) > 0.8 and np.median(rim) < 0.65 * quantile(crop, 0.99))
+
+
+def without_intruders(ink: Ink) -> Ink:
+    """Drop what the crop's edge cuts through, unless that is most of the ink."""
+    _, labels = cv2.connectedComponents((ink > VISIBLE_INK).view(np.uint8))
+    inner = np.ones(labels.max() + 1, np.uint8)
+    inner[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 0
+    inner[0] = 1
+    kept = ink * inner[labels]
+    return kept if cv2.sumElems(kept)[0] > 0.6 * cv2.sumElems(ink)[0] else ink
+
+
+def tilt(ink: Ink) -> float:
+    """Degrees to turn anticlockwise, -45 to 45, for lines and edges to lie along the axes.
+
+    That is the angle at which the ink's row and column profiles have the sharpest steps.
+    """
+    points = cv2.findNonZero((shrink(ink, 160) > VISIBLE_INK).view(np.uint8))
+    if points is None:
+        return 0.0
+    rng = np.random.default_rng(0)
+    spots = points.reshape(-1, 2)[:: 1 + len(points) // MOST_POINTS]
+    # Jitter, or the pixel grid itself would make 0 and 45 degrees the sharpest.
+    places = ((spots + rng.random(spots.shape)) @ (1, 1j)).astype(np.complex64)
+
+    def sharpest(angles: np.ndarray) -> float:
+        turned = np.exp(-1j * np.radians(angles)).astype(np.complex64)[:, None] * places
+        bins = (np.concatenate([turned.real, turned.imag]) * 0.5 + 128).astype(np.intp)
+        bins += 256 * np.arange(len(bins))[:, None]
+        profiles = np.bincount(bins.ravel(), minlength=256 * len(bins)).reshape(2, len(angles), 256)
+        return float(angles[(np.diff(profiles) ** 2).sum(axis=(0, 2)).argmax()])
+
+    return sharpest(sharpest(np.arange(-45, 45, 3)) + np.arange(-2, 2.5, 0.5))

@@ -1,0 +1,64 @@
+"""What a method must offer to the jobs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from inkdex.marks import Kind, Mark
+from inkdex.pixels import Floats, Gray
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A mark, perhaps a doubtful one, with the small picture that it is described from."""
+
+    mark: Mark
+    picture: Gray
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """A user's crop, made ready to compare."""
+
+    kind: Kind
+    picture: Gray
+    """The mark alone, as nearly as the method can tell."""
+    vectors: Floats
+    """A unit row for each way in which the mark may appear."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    match: float
+    """The least score from `rank` that is a match."""
+    name: float
+    """The least similarity to an example that earns its name."""
+    doubt: float
+    """The least similarity that a second cue can still settle."""
+    group: float
+    """The least mean similarity between two groups that are one mark."""
+
+
+class Method(Protocol):
+    version: str
+    """Changes whenever stored vectors would."""
+    width: int
+    """Numbers in a vector."""
+    sure: float
+    """The least score of a mark that is shown by default."""
+    thresholds: Mapping[Kind, Thresholds]
+
+    def detect(self, page: Gray, min_score: float) -> list[Mark]:
+        """The marks on a page, best first."""
+
+    def candidates(self, page: Gray) -> list[Candidate]:
+        """The marks worth keeping, best first, one for each place."""
+
+    def describe(self, picture: Gray, kind: Kind) -> Floats:
+        """One unit row or more for a candidate. The first is its most typical."""
+
+    def probe(self, crop: Gray) -> Probe | None:
+        """None for a blank crop."""
+
+    def rank(self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats) -> Floats:
+        """Score a shortlist's rows, given vectors of examples and of marks known to be wrong."""

@@ -1,0 +1,1 @@
+"""The default method: a detector proposes marks, and an embedder describes them."""

@@ -1,0 +1,65 @@
+"""Turns the detector's grid of guesses into boxes."""
+
+import numpy as np
+
+from inkdex.marks import KINDS, Box, Mark, Size, size_of
+from inkdex.methods.learned import runtime
+from inkdex.methods.learned.inputs import PAGE_SIDE, STRIDE, page_ink
+from inkdex.pixels import Floats, Gray, Ink, fit
+
+TILE = 64  # pixels; the network halves its input six times
+SAME_MARK = 0.4  # IoU from which two guesses of one kind are one mark
+WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
+VOTING = 0.6  # IoU from which a guess helps to place the best one's edges
+SECOND_OPINION = 0.5  # factor on the score of a mark that a better one of another kind explains
+FAINTEST = 0.02  # score below which the grid holds only noise
+
+
+def find_marks(page: Gray, min_score: float) -> list[Mark]:
+    return marks_in(page_ink(fit(page, PAGE_SIDE)), size_of(page), min_score)
+
+
+def marks_in(ink: Ink, frame: Size, min_score: float) -> list[Mark]:
+    """The marks in ink that is already at the detector's scale, boxed in another frame."""
+    height, width = ink.shape
+    grid = runtime.run(
+        "detector", np.pad(ink, ((0, -height % TILE), (0, -width % TILE)))[None, None]
+    )[0]
+    marks = []
+    for kind, logits in zip(KINDS, grid, strict=False):
+        scores = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+        rows, columns = np.nonzero(scores >= FAINTEST)
+        guesses = grid[len(KINDS) :, rows, columns].T
+        centres = np.column_stack([columns, rows]) + 0.5 + guesses[:, :2]
+        halves = np.exp(guesses[:, 2:].clip(max=5)) / 2
+        corners = np.hstack([centres - halves, centres + halves]) * STRIDE / ((width, height) * 2)
+        for edges, score in _vote(corners.clip(0, 1), scores[rows, columns], min_score):
+            marks.append(Mark(kind, Box.between(edges * (frame * 2)), score))
+    return [mark for mark in _settle_kinds(marks) if mark.score >= min_score and mark.box.area]
+
+
+def _vote(corners: Floats, scores: Floats, min_score: float) -> list[tuple[Floats, float]]:
+    """Suppress all but the best guess of each mark, and average its edges with theirs."""
+    areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1) + 1e-9
+    kept = []
+    while len(scores) and scores[best := scores.argmax()] >= max(min_score, FAINTEST):
+        low, high = (
+            np.maximum(corners[best, :2], corners[:, :2]),
+            np.minimum(corners[best, 2:], corners[:, 2:]),
+        )
+        shared = np.prod((high - low).clip(0), axis=1) + 1e-9
+        iou = shared / (areas + areas[best] - shared)
+        weights = (iou >= VOTING) * scores**2
+        kept.append((weights @ corners / weights.sum(), float(scores[best])))
+        scores = np.where((iou >= SAME_MARK) | (shared >= WITHIN * areas), 0, scores)
+    return kept
+
+
+def _settle_kinds(marks: list[Mark]) -> list[Mark]:
+    settled: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: -mark.score):
+        explained = any(mark.box.iou(better.box) >= VOTING for better in settled)
+        settled.append(
+            Mark(mark.kind, mark.box, mark.score * SECOND_OPINION) if explained else mark
+        )
+    return sorted(settled, key=lambda mark: -mark.score)

@@ -1,0 +1,100 @@
+"""Opens a file by its content, and turns whatever goes wrong into one kind of error."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from inkdex.errors import InkdexError, UnreadableError, UsageError
+from inkdex.pixels import Pixels
+from inkdex.reading.page import Page, Source
+from inkdex.reading.raster import BigEndianBigTiff, RasterFile, as_page
+
+PathLike = str | os.PathLike[str]
+ImageLike = PathLike | Image.Image | Pixels
+MOST_PAGES = 100_000  # in one file
+PDF_HEADER_REACH = 1024  # bytes of other matter that PDFium allows before the header
+
+
+def read_pages(path: PathLike, passwords: Sequence[str] = ()) -> Iterator[Page]:
+    """Yield a file's pages one at a time, as a viewer shows them on white.
+
+    Raises `InkdexError`, with the cause, for a file that cannot be read.
+    """
+    with opened(Path(path), passwords) as source:
+        for number in range(1, len(source) + 1):
+            yield source.page(number, draft=False)
+
+
+def read_page(
+    image: ImageLike, number: int = 1, passwords: Sequence[str] = (), draft: bool = True
+) -> Page:
+    """One page of a file, or an image in memory as a page."""
+    if isinstance(image, np.ndarray):
+        image = _from_array(image)
+    if isinstance(image, Image.Image):
+        if 0 in image.size:
+            raise UsageError("The image has no pixels.")
+        return as_page(image, 1, draft)
+    with opened(Path(image), passwords) as source:
+        if not 1 <= number <= len(source):
+            raise UsageError(f"{os.fspath(image)} has no page {number}: it has {len(source)}.")
+        return source.page(number, draft)
+
+
+def _from_array(array: Pixels) -> Image.Image:
+    try:
+        return Image.fromarray(array)
+    except TypeError as error:
+        raise UsageError(
+            f"An array of {array.dtype} {array.shape} is no image: use uint8 gray or RGB."
+        ) from error
+
+
+@contextmanager
+def opened(path: Path, passwords: Sequence[str] = ()) -> Iterator[Source]:
+    """Within this block, any fault is blamed on the file."""
+    try:
+        source = _open(path, passwords)
+        try:
+            if not 0 < len(source) <= MOST_PAGES:
+                raise ValueError(
+                    f"it has over {MOST_PAGES:,} pages" if len(source) else "it has no pages"
+                )
+            yield source
+        finally:
+            source.close()
+    except InkdexError:
+        raise
+    except Exception as error:  # decoders answer damaged input with nearly any exception
+        raise UnreadableError(path, cause_of(error)) from error
+
+
+def _open(path: Path, passwords: Sequence[str]) -> Source:
+    with path.open("rb") as file:
+        head = file.read(PDF_HEADER_REACH + 5)
+    if not head:
+        raise ValueError("it is empty")
+    if b"%PDF-" in head:
+        from inkdex.reading.pdf import PdfFile
+
+        return PdfFile(path, passwords)
+    if head.startswith(b"MM\0+"):
+        return BigEndianBigTiff(path)
+    return RasterFile(path, heif=head[4:8] == b"ftyp")
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, UnidentifiedImageError):
+        return "it is damaged, cut off, or not a PDF or image"
+    if isinstance(error, Image.DecompressionBombError):
+        return f"a page has over {2 * (Image.MAX_IMAGE_PIXELS or 0):,} pixels"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    detail = " ".join(str(error).split()).rstrip(".")
+    return detail if detail.startswith("it ") else f"it is damaged or cut off ({detail})"

@@ -1,0 +1,1 @@
+"""The SQLite catalogue and the vector index. Nothing here knows of images."""

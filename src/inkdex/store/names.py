@@ -1,0 +1,90 @@
+"""The names that the user has enrolled, and their examples."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from inkdex.errors import InkdexError
+from inkdex.marks import Kind
+from inkdex.pixels import Floats
+from inkdex.store.database import Database, pack
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+    printed: str | None
+    """The organisation's name as its letterhead prints it."""
+    kinds: tuple[Kind, ...]
+    examples: int
+
+
+@dataclass(frozen=True)
+class Example:
+    id: int
+    name: str
+    kind: Kind
+    vectors: bytes | None
+    """Packed, or None if the version asked for has not described it yet."""
+
+
+class Names:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, name: str, printed: str | None, examples: Iterable[tuple[Kind, bytes]]) -> None:
+        """Add a name or add to it. A picture that it already has is not stored twice."""
+        with self._db.transaction():
+            name_id = self._db.value(
+                "INSERT INTO names VALUES (NULL, ?1, nullif(?2, '')) ON CONFLICT (name)"
+                " DO UPDATE SET printed = nullif(coalesce(?2, printed), '') RETURNING id",
+                *(name, printed),
+            )
+            for kind, png in examples:
+                self._db.rows(
+                    "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?)"
+                    " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind",
+                    *(name_id, kind, hashlib.sha256(png).digest(), png),
+                )
+
+    def all(self) -> list[Name]:
+        rows = self._db.rows(
+            "SELECT names.name, printed, coalesce(group_concat(DISTINCT kind), ''), count(kind)"
+            " FROM names LEFT JOIN examples ON examples.name = names.id GROUP BY 1 ORDER BY 1"
+        )
+        return [
+            Name(name, printed, tuple(sorted(filter(None, kinds.split(",")))), examples)
+            for name, printed, kinds, examples in rows
+        ]
+
+    def id_of(self, name: str) -> int:
+        found = self._db.value("SELECT id FROM names WHERE name = ?", name)
+        if found is None:
+            raise InkdexError(f"{name!r} is not enrolled. List the names with: inkdex names")
+        return int(found)
+
+    def rename(self, old: str, new: str) -> None:
+        with self._db.transaction():
+            if new != old and self._db.rows("SELECT 1 FROM names WHERE name = ?", new):
+                raise InkdexError(f"{new!r} is already enrolled. Choose another name.")
+            self._db.rows("UPDATE names SET name = ? WHERE id = ?", new, self.id_of(old))
+
+    def remove(self, name: str) -> None:
+        self._db.rows("DELETE FROM names WHERE id = ?", self.id_of(name))
+
+    def examples(self, version: str) -> list[Example]:
+        rows = self._db.rows(
+            "SELECT examples.id, names.name, kind, vectors FROM examples"
+            " JOIN names ON names.id = examples.name"
+            " LEFT JOIN example_vectors ON example = examples.id AND version = ? ORDER BY 2, 1",
+            version,
+        )
+        return [Example(*row) for row in rows]
+
+    def png(self, example: Example) -> bytes:
+        return bytes(self._db.value("SELECT png FROM examples WHERE id = ?", example.id))
+
+    def keep_vectors(self, example: Example, version: str, vectors: Floats) -> None:
+        self._db.rows(
+            "REPLACE INTO example_vectors VALUES (?, ?, ?)", example.id, version, pack(vectors)
+        )

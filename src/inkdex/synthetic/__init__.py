@@ -1,0 +1,1 @@
+"""Generated marks and letters, for the demo, the tests and training."""

@@ -1,0 +1,1 @@
+"""Rebuilds the models of the `learned` method."""

@@ -1,0 +1,149 @@
+"""A bank of generated marks and pages, drawn once and shared by both models."""
+
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import resvg_py
+from fontTools.ttLib import TTFont
+from numpy.random import Generator, default_rng
+from PIL import Image
+from skimage.morphology import skeletonize
+
+from inkdex.pixels import Ink, fit, resize, shrink, trim
+from inkdex.synthetic import drawing, logos, signatures, stamps, stationery
+from inkdex.synthetic.supplies import Supplies, pick
+
+WORK = Path(__file__).parent / "work"
+SUPPLIES = WORK / "supplies"
+FAMILY = 4  # consecutive marks of a shelf share a style, and so make hard negatives
+SIZES = {"logo": 10000, "signature": 16000, "stamp": 7000, "print": 2000, "note": 600, "page": 300}
+# Users search for marks that no model has seen, so the brands that are measured stay out.
+MEASURED_BRANDS = re.compile(
+    "adidas|apple|bmw|citroen|cocacola|dhl|fedex|ferrari|ford|google|heineken|^hp|intel|mcdonald"
+    "|^mini$|nbc|nike|pepsi|porsche|puma|redbull|sprite|starbucks|texaco|unicef|vodafone|yahoo"
+)
+
+
+@dataclass(frozen=True)
+class Artist:
+    supplies: Supplies
+    hands: list[str]
+
+    def logo(self, style: Generator, rng: Generator) -> Ink:
+        return shrink(logos.logo(style, rng, self.supplies), 240)
+
+    def stamp(self, style: Generator, rng: Generator) -> Ink:
+        return shrink(stamps.stamp(style, rng, self.supplies), 320)
+
+    def signature(self, style: Generator, rng: Generator) -> Ink:
+        """Mostly a name in a handwriting font, bent and reduced to the path of the pen."""
+        if style.random() < 0.25:
+            return fit(signatures.signature(style, rng), 280)
+        hand, slant, words = pick(style, self.hands), style.uniform(-0.1, 0.5), []
+        for length in pick(style, [(6, 9), (6, 9), (1, 1, 9), (7, 1, 8), (1, 9), (5,), (1, 1, 1)]):
+            name = self.supplies.word(rng)[:length].title()
+            capital = drawing.text(name[0], pick(rng, [hand, pick(rng, self.hands)]), 64)
+            parts = [fit(capital, rng.uniform(45, 95))]
+            if length > 1 and rng.random() < 0.2:
+                parts.append(signatures.scrawl(rng, 4, slant, 1))
+            elif length > 1:
+                rest = drawing.text(name[1:], hand, 64)
+                parts.append(
+                    resize(
+                        rest,
+                        int(len(name) * rng.uniform(14, 24)),
+                        int(len(rest) * rng.uniform(0.6, 1.1)) + 1,
+                    )
+                )
+            words.append(drawing.row(parts, rng.integers(-14, 0), rng.uniform(0.6, 1)))
+        ink = np.pad(drawing.row(words, style.integers(-10, 14), 0.65), ((0, 0), (60, 60)))
+        shear = np.array([[1, -slant, slant * len(ink) / 2], [0, 1, 0]])
+        ink = cv2.warpAffine(ink, shear, ink.shape[::-1])
+        ink = signatures.flourished(rng, drawing.wobble(rng, trim(ink), 2.5, 4))
+        ink = resize(
+            ink, 280, int(np.clip(280 * len(ink) / ink.shape[1] * style.uniform(0.8, 1.4), 40, 220))
+        )
+        path = skeletonize(ink > 50).astype(np.uint8) * 255
+        return cv2.convertScaleAbs(cv2.GaussianBlur(path, (3, 3), 0.7), alpha=1.9)
+
+    def print(self, style: Generator, rng: Generator) -> Ink:
+        words = pick(rng, [str.title, str.title, str.upper])(self.supplies.phrase(rng, 1, 4))
+        return drawing.text(words, pick(rng, self.supplies.text_fonts), 24)
+
+    def note(self, style: Generator, rng: Generator) -> Ink:
+        """Handwriting that is no signature: a date, a number or some lines."""
+        hand = pick(rng, self.hands)
+        if rng.random() < 0.4:
+            return drawing.text("/".join(map(str, rng.integers(1, 99, 3))), hand, 36)
+        lines = [self.supplies.phrase(rng, 2, 4) for _ in range(rng.integers(2, 5))]
+        return shrink(drawing.stack([drawing.text(line, hand, 32) for line in lines], 0, 0), 400)
+
+    def page(self, style: Generator, rng: Generator) -> Ink:
+        return fit(stationery.stationery(rng, self.supplies), 1100)
+
+
+def load_artist() -> Artist:
+    def files(pattern: str) -> list[str]:
+        return sorted(map(str, SUPPLIES.glob(pattern)))
+
+    if not SUPPLIES.exists():
+        raise SystemExit("No fonts or icons yet: run training/fetch.sh first.")
+    fonts = files("debian/usr/share/fonts/**/*.[ot]tf")
+    text_fonts = [f for f in fonts if not re.search("Symbol|D050|material|Z003|Ita|Obl", f)]
+    icons = [_svg(f) for f in files("icons/*.svg") if not MEASURED_BRANDS.search(Path(f).stem)]
+    icons += (
+        _glyphs(
+            next(f for f in fonts if "Symbola" in f),
+            [range(0x2600, 0x27C0), range(0x1F300, 0x1F700)],
+        )
+        * 3
+    )
+    icons += _glyphs(next(f for f in fonts if "material" in f), [range(0xF000, 0x100000)])[::2]
+    words = (SUPPLIES / "debian/usr/share/dict/american-english").read_text().split()
+    words = [
+        word.lower() for word in words if word.isascii() and word.isalpha() and 2 < len(word) < 11
+    ]
+    display = files("display/*") * 2 + [f for f in fonts if re.search("Bold|Demi|Z003", f)]
+    return Artist(Supplies(text_fonts, display, icons, words), files("hands/*"))
+
+
+def _svg(file: str) -> Ink:
+    png = resvg_py.svg_to_bytes(svg_path=file, width=logos.SIDE, height=logos.SIDE)
+    return trim(np.array(Image.open(io.BytesIO(bytes(png))).getchannel("A")))
+
+
+def _glyphs(font: str, ranges: list[range]) -> list[Ink]:
+    names = TTFont(font).getBestCmap()
+    codes = [
+        c for c in names if any(c in r for r in ranges) and not MEASURED_BRANDS.search(names[c])
+    ]
+    glyphs = [trim(drawing.text(chr(code), font, 150)) for code in codes]
+    return [glyph for glyph in glyphs if min(glyph.shape) > 40]
+
+
+def shelf(name: str, seed: int) -> list[Ink]:
+    """The generated pictures of one sort, drawn on first use."""
+    file = WORK / f"{name}-{seed}.npz"
+    if not file.exists():
+        draw, sort = getattr(load_artist(), name), list(SIZES).index(name)
+        seeds = [((seed, sort, 0, n // FAMILY), (seed, sort, 1, n)) for n in range(SIZES[name])]
+        save_pictures(file, [draw(default_rng(style), default_rng(own)) for style, own in seeds])
+    return load_pictures(file)
+
+
+def save_pictures(file: Path, pictures: list[Ink]) -> None:
+    flat = np.concatenate([picture.ravel() for picture in pictures])
+    draft = file.with_suffix(".draft.npz")
+    np.savez(draft, flat=flat, shapes=[picture.shape for picture in pictures])
+    draft.rename(file)
+
+
+def load_pictures(file: Path) -> list[Ink]:
+    with np.load(file) as stored:
+        shapes = stored["shapes"]
+        pieces = np.split(stored["flat"], np.cumsum(shapes.prod(axis=1))[:-1])
+    return [piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)]

@@ -1,0 +1,155 @@
+"""Pairs of views of one mark, for the embedder.
+
+Real logos and stamps never appear here: only generated marks and the training signers do.
+"""
+
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inkdex.methods.learned.inputs import framed
+from inkdex.pixels import Ink, fit, rescale, resize, trim, turn
+from inkdex.synthetic import drawing, wear
+from inkdex.synthetic.supplies import pick
+from training.bank import FAMILY, shelf
+from training.labelled import held_out_signers, training_pages
+
+# Look-alike couples in a batch; each gives two identities.
+COUPLES = {"signature": 23, "logo": 11, "stamp": 12}
+REAL_SIGNERS = 14  # identities in a batch
+SPLICED_SIGNERS = 22  # identities in a batch, each the halves of two real ones
+
+
+class Pairs:
+    def __init__(self, data: Path, seed: int) -> None:
+        self.shelves = {kind: shelf(kind, seed) for kind in COUPLES}
+        self.print = shelf("print", seed)
+        pages = list(training_pages(data))
+        unused, signers = {"", *held_out_signers(pages)}, defaultdict(list)
+        for page in pages:
+            for label in page.labels:
+                if label.kind == "signature" and label.identity not in unused:
+                    x, y, w, h = label.box
+                    signers[label.identity].append(fit(page.ink()[y : y + h, x : x + w], 280))
+        self.signers = [crops for crops in signers.values() if len(crops) > 1]
+
+    def draw(self, rng: Generator) -> list[Ink]:
+        """Framed views, of which each two in a row show one identity."""
+        views = []
+        for kind, couples in COUPLES.items():
+            marks = self.shelves[kind]
+            for family in rng.choice(len(marks) // FAMILY, couples, replace=False):
+                pose = rng.integers(16)
+                for member in rng.permutation(FAMILY)[:2]:
+                    mark = _posed(marks[family * FAMILY + member], pose)
+                    views += [self._view(rng, mark, kind) for _ in range(2)]
+        for signer in rng.choice(len(self.signers), REAL_SIGNERS, replace=False):
+            pose = rng.integers(8)
+            views += [
+                self._view(rng, _posed(crop, pose), "real") for crop in self._two(rng, signer)
+            ]
+        for _ in range(SPLICED_SIGNERS):
+            views += [self._view(rng, crop, "real") for crop in self._spliced(rng)]
+        return views
+
+    def _two(self, rng: Generator, signer: int) -> list[Ink]:
+        crops = self.signers[signer]
+        return [crops[n] for n in rng.choice(len(crops), 2, replace=False)]
+
+    def _spliced(self, rng: Generator) -> list[Ink]:
+        """A new signer with real variation, from a part of each of two."""
+        halves, height = [], int(rng.integers(60, 130))
+        for side, signer in enumerate(rng.choice(len(self.signers), 2, replace=False)):
+            pose, keep = rng.integers(8), int(rng.integers(110, 190))
+            part = np.s_[:, -keep:] if side else np.s_[:, :keep]
+            halves.append(
+                [resize(_posed(c, pose), 280, height)[part] for c in self._two(rng, signer)]
+            )
+        return [np.hstack(pair) for pair in zip(*halves, strict=True)]
+
+    def _view(self, rng: Generator, mark: Ink, kind: str) -> Ink:
+        written = kind in ("signature", "real")
+        if kind == "signature":
+            mark = drawing.wobble(rng, _respaced(rng, mark), rng.uniform(1, 2.4), 9)
+            mark = wear.thicken(mark, pick(rng, [0, 0, 1, 1, 2, 3]))
+        elif rng.random() < 0.3:
+            mark = wear.thicken(mark, pick(rng, [1, 1, 2]))
+        mark = _skewed(rng, mark, 2.2 if kind == "signature" else 1)
+        if rng.random() < (0.05 if written else 0.4):
+            mark = wear.press(rng, mark, rng.uniform(0.2, 0.85))
+        mark = self._recut(
+            rng, mark, written, clutter=0.15 if kind == "real" else 0.65 if written else 0.3
+        )
+        if rng.random() < 0.5:
+            mark = rescale(mark, rng.uniform(0.65 if written else 0.5, 0.95))
+        if rng.random() < 0.75:
+            mark = cv2.convertScaleAbs(mark, alpha=1.7) if written else mark  # keeps hairlines
+            mark = wear.photocopy(rng, mark, 0.45 if written else rng.uniform(0.2, 0.9))
+        else:
+            mark = cv2.GaussianBlur(mark, (0, 0), rng.uniform(0.3, 1))
+            mark = cv2.convertScaleAbs(mark, alpha=rng.uniform(200, 300) / max(1, mark.max()))
+        if rng.random() < 0.15:
+            specks = rng.integers(0, mark.shape, (rng.integers(5, 300), 2))
+            mark[specks[:, 0], specks[:, 1]] = 255
+        return framed(mark)
+
+    def _recut(self, rng: Generator, mark: Ink, written: bool, clutter: float) -> Ink:
+        """Cut the mark out of its page again, carelessly, with what stood near it."""
+        height, width = mark.shape
+        spread = (0.065 if written else 0.04) * pick(rng, [0.3, 1, 1, 1.8])
+        top, bottom, left, right = np.clip(rng.normal(0.03, spread, 4), -0.18, 0.3) * (
+            height,
+            height,
+            width,
+            width,
+        )
+        canvas = np.zeros((int(height + top + bottom) + 2, int(width + left + right) + 2), np.uint8)
+        drawing.lay(canvas, mark, left, top)
+        if rng.random() < clutter:
+            for y in rng.permutation(
+                [rng.uniform(0.65, 1), rng.uniform(-0.1, 0.1), rng.uniform(0.5, 1.05)]
+            )[: rng.integers(1, 3)]:
+                line = rescale(pick(rng, self.print), rng.uniform(0.5, 1.1))
+                drawing.lay(
+                    canvas, line, rng.uniform(-0.3, 0.5) * width, y * len(canvas) - len(line) / 3
+                )
+        if rng.random() < clutter / 4:
+            y = int(rng.uniform(0.5, 1) * len(canvas))
+            canvas[y : y + rng.integers(1, 4)] = 255
+        if not written and rng.random() < 0.06:
+            scribble = fit(pick(rng, self.shelves["signature"]), width * rng.uniform(0.5, 1.2))
+            drawing.lay(canvas, scribble, *rng.uniform(-0.3, 0.6, 2) * (width, height))
+        return canvas
+
+
+def _posed(mark: Ink, pose: int) -> Ink:
+    """A mirrored or turned mark serves as another identity."""
+    if pose in (4, 5, 12):
+        mark = mark[:, ::-1]
+    if pose in (5, 6):
+        mark = mark[::-1]
+    return trim(turn(np.ascontiguousarray(mark), {13: 90, 14: 25}.get(pose, 0)))
+
+
+def _respaced(rng: Generator, mark: Ink) -> Ink:
+    """Write some letters wider, higher or lower than last time."""
+    height, width = mark.shape
+    knots, columns = np.linspace(0, width, 7), np.arange(width)
+    x = columns + np.interp(columns, knots, rng.normal(0, 0.022 * width, 7))
+    zoom = np.interp(columns, knots, rng.normal(1, 0.11, 7))
+    rows = np.arange(-0.65 * height, 0.65 * height)[:, None]
+    y = rows * zoom + np.interp(columns, knots, rng.normal(0.5, 0.035, 7)) * height
+    x = np.broadcast_to(x, y.shape)
+    return cv2.remap(mark, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
+
+
+def _skewed(rng: Generator, mark: Ink, freedom: float) -> Ink:
+    height, width = mark.shape
+    tilt = rng.normal(0, 0.06) * min(1, 2.5 * height / width)
+    move = np.array([[1, tilt + rng.normal(0, 0.04 * freedom), 0], [-tilt, 1, 0]])
+    size = np.abs(move[:, :2]) @ (width, height) + 2
+    move[:, 2] = (size - move[:, :2] @ (width, height)) / 2
+    return trim(cv2.warpAffine(mark, move, (int(size[0]), int(size[1]))))
