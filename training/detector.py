@@ -15,6 +15,8 @@ from training.scenes import HEIGHT, WIDTH, Scene, Scenes
 PAGES = 10  # in a batch
 CORE = 0.2  # cells within this share of a box's size from its centre must find it
 BOX_WEIGHT = 1.5
+KNOWS_STAMPS = 6000  # steps, after which stamps score well above STAMP_LIKE
+STAMP_LIKE = 0.4
 
 
 def targets(scene: Scene) -> Floats:
@@ -32,7 +34,7 @@ def targets(scene: Scene) -> Floats:
     return target
 
 
-def loss(output: Tensor, target: Tensor) -> Tensor:
+def loss(output: Tensor, target: Tensor, knows_stamps: bool) -> Tensor:
     """Quality focal loss, so that a score predicts its box's overlap, plus generalised IoU."""
     output = output.permute(0, 2, 3, 1)
     logits = output[..., : len(KINDS)]
@@ -47,7 +49,10 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
     box_loss = (share * (2 - shared / union - union / hull)).sum() / share.sum()
 
     quality, weight = torch.zeros_like(logits), torch.ones_like(logits)
-    weight[..., KINDS.index("stamp")] = target[..., 6]
+    # Ink that may be an unlabelled stamp teaches nothing, until the model can tell that it is none.
+    stamp = KINDS.index("stamp")
+    unlike = functional.max_pool2d(logits[..., stamp].sigmoid(), 3, 1, 1) < STAMP_LIKE
+    weight[..., stamp] = target[..., 6].maximum(unlike * knows_stamps)
     quality[page, row, column, kind] = (shared / union).detach()
     weight[page, row, column, kind] = (share / share.mean()).sqrt()
     errors = functional.binary_cross_entropy_with_logits(logits, quality, weight, reduction="none")
@@ -55,10 +60,10 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
 
 
 def main() -> None:
-    options = loop.arguments("detector", steps=14000)
+    options = loop.arguments("detector", steps=22000)
     model, scenes = Detector(), Scenes(options.data, options.seed)
 
-    def loss_of(rng: Generator) -> Tensor:
+    def loss_of(rng: Generator, step: int) -> Tensor:
         pages = [scenes.draw(rng) for _ in range(PAGES)]
         for turned in range(rng.binomial(PAGES, 0.06)):
             pages[turned] = pages[turned].turned().turned()
@@ -68,10 +73,14 @@ def main() -> None:
                 for n, page in enumerate(pages)
             ]
         output = model(loop.batch([page.ink for page in pages]))
-        return loss(output, torch.from_numpy(np.stack([targets(page) for page in pages])))
+        return loss(
+            output,
+            torch.from_numpy(np.stack([targets(page) for page in pages])),
+            step > KNOWS_STAMPS,
+        )
 
     loop.train(model, loss_of, options)
-    loop.export(model, options.to, (HEIGHT, WIDTH), {2: "height", 3: "width"})
+    loop.export(model, options.to, (1, HEIGHT, WIDTH), {2: "height", 3: "width"})
 
 
 if __name__ == "__main__":

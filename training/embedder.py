@@ -1,16 +1,20 @@
 """Train the embedder: python -m training.embedder DATA"""
 
+import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from inkdex.methods.learned.inputs import FRAME
+from inkdex.methods.learned.inputs import FRAME, framed
+from inkdex.pixels import Floats, Ink
 from training import loop
-from training.networks import Embedder
+from training.networks import VECTOR, Embedder
 from training.pairs import Pairs
 
-TEMPERATURE = 0.07
+TEMPERATURE = 0.06
+SHRINKAGE = 0.2  # of the mean variance, added to each so that noise is not magnified
+MINE_EVERY = 1000  # steps between searches for hard negatives
 
 
 def info_nce(vectors: Tensor) -> Tensor:
@@ -20,15 +24,50 @@ def info_nce(vectors: Tensor) -> Tensor:
         return functional.cross_entropy(logits, torch.arange(len(vectors)) ^ 1)
 
 
+@torch.no_grad()
+def fit_mix(model: Embedder, pairs: Pairs, seed: int) -> None:
+    """Set the last layer to whiten the features, over generated views and real signatures alike.
+
+    Training leaves a few directions with most of the variance. Evening them out lets fine detail
+    count, and brings the similarity of unrelated marks close to zero.
+    """
+    model.eval()
+    rng = np.random.default_rng(seed)
+    real = [framed(crop) for crops in pairs.signers for crop in crops]
+    samples = [
+        torch.cat([model.joined(loop.batch(pairs.draw(rng))) for _ in range(24)]).double(),
+        model.joined(loop.batch(real)).double(),
+    ]
+    mean = sum(sample.mean(0) for sample in samples) / 2
+    variances, axes = torch.linalg.eigh(sum((s - mean).T @ (s - mean) / len(s) for s in samples))
+    variances, axes = variances[-VECTOR:], axes[:, -VECTOR:]
+    whitening = (axes / (variances + SHRINKAGE * variances.mean()).sqrt()).T
+    model.mix.weight.copy_(whitening)
+    model.mix.bias.copy_(-whitening @ mean)
+
+
 def main() -> None:
-    options = loop.arguments("embedder", steps=6000)
+    options = loop.arguments("embedder", steps=7000)
     model, pairs = Embedder(), Pairs(options.data, options.seed)
 
-    def loss_of(rng: Generator) -> Tensor:
-        return info_nce(model(loop.batch(pairs.draw(rng))))
+    @torch.no_grad()
+    def embed(views: list[Ink]) -> Floats:
+        model.eval()
+        parts = [
+            torch.cat(model.heads(loop.batch(views[n : n + 256])), 1)
+            for n in range(0, len(views), 256)
+        ]
+        model.train()
+        return functional.normalize(torch.cat(parts)).numpy()
+
+    def loss_of(rng: Generator, step: int) -> Tensor:
+        if step % MINE_EVERY == 0 and step < options.steps:
+            pairs.find_look_alikes(embed)
+        return sum(map(info_nce, model.heads(loop.batch(pairs.draw(rng))))) / 2
 
     loop.train(model, loss_of, options)
-    loop.export(model, options.to, FRAME[::-1], {0: "marks"})
+    fit_mix(model, pairs, options.seed)
+    loop.export(model, options.to, (1, *FRAME[::-1]), {0: "marks"})
 
 
 if __name__ == "__main__":

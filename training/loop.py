@@ -11,10 +11,10 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 
+from inkdex.methods.networks import WEIGHTS
 from inkdex.pixels import Ink
 from training.bank import WORK
 
-WEIGHTS = Path(__file__).parents[1] / "src/inkdex/methods/learned/weights"
 RATE = 3e-3
 WARM_UP = 100  # steps
 COOL_DOWN = 0.5  # share of the steps over which the rate falls to zero
@@ -41,9 +41,9 @@ def batch(pictures: list[Ink]) -> Tensor:
 
 
 def train(
-    model: nn.Module, loss_of: Callable[[Generator], Tensor], options: argparse.Namespace
+    model: nn.Module, loss_of: Callable[[Generator, int], Tensor], options: argparse.Namespace
 ) -> None:
-    """Minimise `loss_of`, which draws a batch from the generator that it is given."""
+    """Minimise `loss_of`, which draws the batch of a step from the generator that it is given."""
     model.to(memory_format=torch.channels_last)
     # Muon takes matrices, so it gets each inner kernel as a flat view of the same memory.
     kernels = [p for p in model.parameters() if p.ndim == 4 and min(p.shape[:2]) >= 16]
@@ -61,7 +61,7 @@ def train(
     losses, start = [], time.monotonic()
     for step in range(done + 1, options.steps + 1):
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
-            loss = loss_of(np.random.default_rng((options.seed, step)))
+            loss = loss_of(np.random.default_rng((options.seed, step)), step)
         model.zero_grad()
         loss.backward()
         for kernel, matrix in zip(kernels, matrices, strict=True):
@@ -82,12 +82,12 @@ def train(
             losses.clear()
 
 
-def export(model: nn.Module, to: Path, size: tuple[int, int], free_axes: dict[int, str]) -> None:
+def export(model: nn.Module, to: Path, size: tuple[int, ...], free_axes: dict[int, str]) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
     # The tracing exporter, because the newer one writes source paths into the file.
     torch.onnx.export(
         model.eval(),
-        (torch.zeros(1, 1, *size),),
+        (torch.zeros(1, *size),),
         to,
         input_names=["ink"],
         output_names=["out"],

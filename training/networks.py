@@ -1,6 +1,6 @@
-"""The two networks.
+"""The three networks.
 
-Both use plain 3x3 convolutions, which processors run several times closer to their peak than
+All use plain 3x3 convolutions, which processors run several times closer to their peak than
 the depthwise ones of mobile networks, in training and in ONNX Runtime alike.
 """
 
@@ -12,6 +12,7 @@ from inkdex.methods.learned.inputs import FRAME
 
 KINDS = ("logo", "signature", "stamp")
 VECTOR = 256  # numbers that describe a mark
+STROKE_WEIGHT = 3  # pooled features are all positive, so they vary far less than their length
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
@@ -57,23 +58,63 @@ class Detector(nn.Module):
 
 
 class Embedder(nn.Module):
-    """Framed ink (n, 1, 96, 192) to unit vectors. The head keeps the 3x6 grid."""
+    """Framed ink (n, 1, 96, 192) to unit vectors.
+
+    One head keeps the 3x6 grid and so knows the layout. The other pools over the whole frame and
+    so knows the strokes, wherever they lie. Each has its own loss, and `mix` joins them afterwards.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.early = nn.Sequential(
+            conv(1, 32, 4, 8), conv(32, 64, 2), Residual(64), conv(64, 128, 2), Residual(128)
+        )
+        self.late = nn.Sequential(conv(128, 192, 2), Residual(192))
+        self.strokes = nn.ModuleList([conv(128, 256, size=1), conv(192, 384, size=1)])
+        cells = (FRAME[0] // 32) * (FRAME[1] // 32)
+        self.layout_head, self.stroke_head = (
+            nn.Sequential(nn.Linear(inputs, VECTOR, bias=False), nn.BatchNorm1d(VECTOR))
+            for inputs in (192 * cells, 256 + 384)
+        )
+        self.mix = nn.Linear(VECTOR + 256 + 384, VECTOR).requires_grad_(False)
+
+    def features(self, ink: Tensor) -> tuple[Tensor, Tensor]:
+        """The layout vector, and the pooled strokes before their head."""
+        early = self.early(ink / 255)
+        late = self.late(early)
+        pooled = [
+            layer(x).mean((2, 3)) for layer, x in zip(self.strokes, (early, late), strict=True)
+        ]
+        return self.layout_head(late.flatten(1)), torch.cat(pooled, 1)
+
+    def heads(self, ink: Tensor) -> list[Tensor]:
+        layout, strokes = self.features(ink)
+        return [functional.normalize(x.float()) for x in (layout, self.stroke_head(strokes))]
+
+    def joined(self, ink: Tensor) -> Tensor:
+        layout, strokes = self.features(ink)
+        return torch.cat(
+            [functional.normalize(layout), STROKE_WEIGHT * functional.normalize(strokes)], 1
+        )
+
+    def forward(self, ink: Tensor) -> Tensor:
+        return functional.normalize(self.mix(self.joined(ink)))
+
+
+class Comparer(nn.Module):
+    """An aligned pair (n, 2, h, w) to a logit for each 8x8 cell: was it changed, beyond wear?
+
+    Every cell also hears a summary of the whole pair, which tells how worn the copies are.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            conv(1, 32, 4, 8),
-            conv(32, 64, 2),
-            Residual(64),
-            conv(64, 128, 2),
-            Residual(128),
-            conv(128, 192, 2),
-            Residual(192),
+            conv(2, 16, 2, 4), conv(16, 32, 2), conv(32, 32), conv(32, 64, 2), Residual(64)
         )
-        cells = (FRAME[0] // 32) * (FRAME[1] // 32)
-        self.out = nn.Sequential(
-            nn.Flatten(), nn.Linear(192 * cells, VECTOR, bias=False), nn.BatchNorm1d(VECTOR)
-        )
+        self.summary = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(64, 64, 1))
+        self.head = nn.Sequential(conv(64, 48), nn.Conv2d(48, 1, 1))
 
-    def forward(self, ink: Tensor) -> Tensor:
-        return functional.normalize(self.out(self.body(ink / 255)).float())
+    def forward(self, pair: Tensor) -> Tensor:
+        features = self.body(pair / 255)
+        return self.head(features + self.summary(features))

@@ -4,6 +4,7 @@ Real logos and stamps never appear here: only generated marks and the training s
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
@@ -11,21 +12,23 @@ import numpy as np
 from numpy.random import Generator
 
 from inkdex.methods.learned.inputs import framed
-from inkdex.pixels import Ink, fit, rescale, resize, trim, turn
+from inkdex.pixels import Floats, Ink, fit, rescale, resize, trim, turn
 from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick
 from training.bank import FAMILY, shelf
 from training.labelled import held_out_signers, training_pages
 
-# Look-alike couples in a batch; each gives two identities.
-COUPLES = {"signature": 23, "logo": 11, "stamp": 12}
-REAL_SIGNERS = 14  # identities in a batch
-SPLICED_SIGNERS = 22  # identities in a batch, each the halves of two real ones
+GROUPS = {"signature": 14, "logo": 5, "stamp": 6}  # of FAMILY look-alikes each, in a batch
+REAL_SIGNERS = 10  # identities in a batch
+SPLICED_SIGNERS = 18  # identities in a batch, each the halves of two real ones
+LOOK_ALIKES = 10  # nearest marks that a hard negative is drawn from
+TWIN = 0.88  # similarity from which two generated marks are the same icon, not look-alikes
 
 
 class Pairs:
     def __init__(self, data: Path, seed: int) -> None:
-        self.shelves = {kind: shelf(kind, seed) for kind in COUPLES}
+        self.shelves = {kind: shelf(kind, seed) for kind in GROUPS}
+        self.look_alikes: dict[str, Floats] = {}
         self.print = shelf("print", seed)
         pages = list(training_pages(data))
         unused, signers = {"", *held_out_signers(pages)}, defaultdict(list)
@@ -36,21 +39,35 @@ class Pairs:
                     signers[label.identity].append(fit(page.ink()[y : y + h, x : x + w], 280))
         self.signers = [crops for crops in signers.values() if len(crops) > 1]
 
+    def find_look_alikes(self, embed: Callable[[list[Ink]], Floats]) -> None:
+        """Ask the model which generated marks it confuses, to show it those side by side."""
+        for kind, marks in self.shelves.items():
+            vectors, nearest = embed([framed(mark) for mark in marks]), []
+            for part in np.array_split(vectors, 16):
+                similarity = part @ vectors.T
+                similarity[similarity > TWIN] = -1
+                nearest.append(np.argpartition(-similarity, LOOK_ALIKES)[:, :LOOK_ALIKES])
+            self.look_alikes[kind] = np.vstack(nearest)
+
     def draw(self, rng: Generator) -> list[Ink]:
         """Framed views, of which each two in a row show one identity."""
         views = []
-        for kind, couples in COUPLES.items():
+        for kind, groups in GROUPS.items():
             marks = self.shelves[kind]
-            for family in rng.choice(len(marks) // FAMILY, couples, replace=False):
-                pose = rng.integers(16)
-                for member in rng.permutation(FAMILY)[:2]:
-                    mark = _posed(marks[family * FAMILY + member], pose)
+            for first in rng.choice(len(marks), groups, replace=False):
+                members, pose = first - first % FAMILY + np.arange(FAMILY), rng.integers(16)
+                if self.look_alikes and rng.random() < (0.85 if kind == "signature" else 0.5):
+                    members = [first, *rng.permutation(self.look_alikes[kind][first])[: FAMILY - 1]]
+                for member in members:
+                    mark = _posed(marks[member], pose)
                     views += [self._view(rng, mark, kind) for _ in range(2)]
         for signer in rng.choice(len(self.signers), REAL_SIGNERS, replace=False):
-            pose = rng.integers(8)
-            views += [
-                self._view(rng, _posed(crop, pose), "real") for crop in self._two(rng, signer)
-            ]
+            pose, hand = rng.integers(8), rng.integers(2**32)
+            for crop in self._two(rng, signer):
+                habit = np.random.default_rng(hand)  # the same for both, which makes a new signer
+                views.append(
+                    self._view(rng, _skewed(habit, _respaced(habit, _posed(crop, pose)), 5), "real")
+                )
         for _ in range(SPLICED_SIGNERS):
             views += [self._view(rng, crop, "real") for crop in self._spliced(rng)]
         return views
@@ -75,13 +92,17 @@ class Pairs:
         if kind == "signature":
             mark = drawing.wobble(rng, _respaced(rng, mark), rng.uniform(1, 2.4), 9)
             mark = wear.thicken(mark, pick(rng, [0, 0, 1, 1, 2, 3]))
+            if rng.random() < 0.06:  # the first name alone
+                mark = mark[:, : int(mark.shape[1] * rng.uniform(0.55, 0.85))]
         elif rng.random() < 0.3:
             mark = wear.thicken(mark, pick(rng, [1, 1, 2]))
         mark = _skewed(rng, mark, 2.2 if kind == "signature" else 1)
         if rng.random() < (0.05 if written else 0.4):
             mark = wear.press(rng, mark, rng.uniform(0.2, 0.85))
+        if written and rng.random() < (0.12 if kind == "real" else 0.35):
+            mark = self._with_typed_name(rng, mark)
         mark = self._recut(
-            rng, mark, written, clutter=0.15 if kind == "real" else 0.65 if written else 0.3
+            rng, mark, written, clutter=0.15 if kind == "real" else 0.45 if written else 0.3
         )
         if rng.random() < 0.5:
             mark = rescale(mark, rng.uniform(0.65 if written else 0.5, 0.95))
@@ -92,9 +113,18 @@ class Pairs:
             mark = cv2.GaussianBlur(mark, (0, 0), rng.uniform(0.3, 1))
             mark = cv2.convertScaleAbs(mark, alpha=rng.uniform(200, 300) / max(1, mark.max()))
         if rng.random() < 0.15:
-            specks = rng.integers(0, mark.shape, (rng.integers(5, 300), 2))
-            mark[specks[:, 0], specks[:, 1]] = 255
+            mark = wear.speckle(rng, mark)
         return framed(mark)
+
+    def _with_typed_name(self, rng: Generator, signature: Ink) -> Ink:
+        """Add the closing above, and the name and title below, as a generous box takes them in."""
+        (height, width), size = signature.shape, rng.uniform(0.55, 1)
+        above, below = int(rng.integers(2) * 14 * size), int(rng.uniform(8, 50) * size)
+        canvas, left = np.pad(signature, ((above, below), (0, 0))), rng.uniform(-0.1, 0.3) * width
+        name = above + height - rng.uniform(0, 0.4) * min(height, 100)
+        for y in [name, name + 27 * size][: rng.integers(1, 3)] + [-4] * bool(above):
+            drawing.lay(canvas, rescale(pick(rng, self.print), size), left, y)
+        return canvas
 
     def _recut(self, rng: Generator, mark: Ink, written: bool, clutter: float) -> Ink:
         """Cut the mark out of its page again, carelessly, with what stood near it."""
@@ -131,7 +161,8 @@ def _posed(mark: Ink, pose: int) -> Ink:
         mark = mark[:, ::-1]
     if pose in (5, 6):
         mark = mark[::-1]
-    return trim(turn(np.ascontiguousarray(mark), {13: 90, 14: 25}.get(pose, 0)))
+    sideways = 90 * (mark.shape[1] < 2 * len(mark))
+    return trim(turn(np.ascontiguousarray(mark), {13: sideways, 14: 25, 15: sideways}.get(pose, 0)))
 
 
 def _respaced(rng: Generator, mark: Ink) -> Ink:
@@ -148,7 +179,7 @@ def _respaced(rng: Generator, mark: Ink) -> Ink:
 
 def _skewed(rng: Generator, mark: Ink, freedom: float) -> Ink:
     height, width = mark.shape
-    tilt = rng.normal(0, 0.06) * min(1, 2.5 * height / width)
+    tilt = rng.normal(0, 0.04 + 0.02 * freedom) * min(1, 2.5 * height / width)
     move = np.array([[1, tilt + rng.normal(0, 0.04 * freedom), 0], [-tilt, 1, 0]])
     size = np.abs(move[:, :2]) @ (width, height) + 2
     move[:, 2] = (size - move[:, :2] @ (width, height)) / 2

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +13,25 @@ from PIL import Image
 
 from inkdex.errors import InkdexError
 from inkdex.jobs import sheets
-from inkdex.jobs.indexing import IndexReport, index
-from inkdex.jobs.search import Feedback, Hit, search
-from inkdex.jobs.status import Status, status
 from inkdex.jobs.batches import Batch, Progress, Reader
 from inkdex.jobs.demo import Demo, write_samples
 from inkdex.jobs.detect import PageMarks, detect_marks
+from inkdex.jobs.discover import Group, discover, examples_of
+from inkdex.jobs.enroll import enroll, enroll_folder, enroll_probes, tidy
+from inkdex.jobs.evaluate import Evaluation, evaluate_set
+from inkdex.jobs.identify import PageNames, identify
+from inkdex.jobs.indexing import IndexReport, index
 from inkdex.jobs.queries import Query
+from inkdex.jobs.search import Feedback, Hit, search
+from inkdex.jobs.sort import Filed, Mode, SortPlan, sort
+from inkdex.jobs.status import Status, status
+from inkdex.jobs.verify import Check, Demand, examples_to_verify, verify
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, as_kind
 from inkdex.methods import DEFAULT_METHOD
 from inkdex.reading.documents import ImageLike, PathLike, cause_of
 from inkdex.reading.folders import list_files
+from inkdex.store.names import Name
 
 Paths = PathLike | Iterable[PathLike]
 Images = ImageLike | Iterable[ImageLike]
@@ -82,15 +90,111 @@ class Archive:
         with self._opened() as space:
             return search(space, _queries(query, page, box), top, _kind(kind), feedback)
 
-    def sheet(self, hits: Iterable[Hit]) -> Image.Image:
-        """A contact sheet of hits."""
+    def enroll(
+        self,
+        name: str,
+        examples: Queries | Group = (),
+        *,
+        kind: Kind | None = None,
+        printed: str | None = None,
+        page: int | None = None,
+        box: Box | Sequence[int] | None = None,
+    ) -> Name:
+        """Teach a name from crops, or from a group that `discover` found. Call again to add more.
+
+        `printed` is the name as its letterhead spells it; an empty string takes that away.
+        """
+        with self._opened(create=True) as space:
+            if isinstance(examples, Group):
+                return enroll_probes(
+                    space, name, examples_of(space, examples), _kind(kind) or examples.kind, printed
+                )
+            return enroll(space, name, _queries(examples, page, box), _kind(kind), printed)
+
+    def enroll_folder(self, folder: PathLike, *, kind: Kind | None = None) -> Batch[Name]:
+        """Enroll each subfolder's files under the subfolder's name."""
+        with self._opened(create=True) as space:
+            return enroll_folder(space, Path(folder), _kind(kind))
+
+    def names(self) -> list[Name]:
+        """The enrolled names, in order."""
         with self._opened() as space:
-            return sheets.sheet_of_hits(space, hits)
+            return space.names.all()
+
+    def rename(self, old: str, new: str) -> None:
+        with self._opened() as space:
+            space.names.rename(tidy(old), tidy(new))
+
+    def remove(self, name: str) -> None:
+        """Forget a name and its examples."""
+        with self._opened() as space:
+            space.names.remove(tidy(name))
+
+    def identify(self, images: Images, *, kind: Kind | None = None) -> Batch[PageNames]:
+        """Name the enrolled marks on each page of files, folders or images."""
+        with self._opened() as space:
+            return identify(space, _several(images), _kind(kind))
+
+    def sort(
+        self,
+        paths: Paths,
+        to: PathLike,
+        *,
+        by: Kind | None = None,
+        mode: Mode = "copy",
+        split: bool = False,
+        dry_run: bool = False,
+    ) -> Batch[Filed]:
+        """Copy, move or link each document into its name's folder, and strangers into `unknown`."""
+        plan = SortPlan(Path(to).resolve(), _kind(by), mode, split, dry_run)
+        with self._opened() as space:
+            return sort(space, [Path(path) for path in _several(paths)], plan)
+
+    def verify(
+        self,
+        images: Images,
+        name: str | None = None,
+        *,
+        require: Kind | Iterable[Kind] | Mapping[Kind, int] = (),
+        kind: Kind | None = None,
+    ) -> Batch[Check]:
+        """Check each document's mark against a name's, or that it has the kinds in `require`.
+
+        Without a name, no index is needed.
+        """
+        counts = require if isinstance(require, Mapping) else Counter(_several(require))
+        wanted = Demand({as_kind(kind): count for kind, count in counts.items()}, _kind(kind))
+        if name is not None:
+            with self._opened() as space:
+                wanted = replace(wanted, examples=examples_to_verify(space, tidy(name)))
+        return verify(_several(images), self._method, self._reader, wanted)
+
+    def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
+        """Group the marks that recur in the index, largest group first."""
+        with self._opened() as space:
+            return discover(space, _kind(kind), min_pages)
+
+    def sheet(self, results: Iterable[Hit] | Iterable[Group]) -> Image.Image:
+        """A contact sheet of hits or of groups."""
+        with self._opened() as space:
+            return sheets.sheet(space, list(results))
 
     def picture(self, mark: int) -> Image.Image:
         """The small picture that the index keeps of a mark."""
         with self._opened() as space:
             return Image.fromarray(sheets.picture(space, mark))
+
+    def detect(
+        self, images: Images, *, min_score: float | None = None, kind: Kind | None = None
+    ) -> Batch[PageMarks]:
+        """`inkdex.detect` with this archive's method and passwords."""
+        return detect_marks(_several(images), self._method, self._reader, min_score, _kind(kind))
+
+    def evaluate(
+        self, labelled_set: PathLike, *, split: str | None = None, kind: Kind | None = None
+    ) -> Evaluation:
+        """Measure the method on a labelled set, without touching this archive's index."""
+        return evaluate_set(Path(labelled_set), self._method, self._reader, split, _kind(kind))
 
     def status(self) -> Status:
         """What the index holds, and which files failed."""
@@ -134,8 +238,8 @@ def detect(
     progress: OnProgress = None,
 ) -> Batch[PageMarks]:
     """List the marks on each page of files, folders or images. It needs no index."""
-    reader = Reader(_several(passwords), progress)
-    return detect_marks(_several(images), method, reader, min_score, _kind(kind))
+    archive = Archive(method=method, passwords=passwords, progress=progress)
+    return archive.detect(images, min_score=min_score, kind=kind)
 
 
 def demo(folder: PathLike = "inkdex-demo", *, progress: OnProgress = None) -> Demo:

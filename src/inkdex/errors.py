@@ -27,4 +27,4 @@ class UnreadableError(InkdexError):
 
 
 class NoMarkError(InkdexError):
-    """A query or an example shows nothing to look for."""
+    """A query or an example does not show one mark to look for."""

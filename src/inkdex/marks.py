@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
 from inkdex.errors import UsageError
 from inkdex.pixels import Pixels
@@ -16,7 +16,7 @@ Size = tuple[int, int]
 def as_kind(word: str) -> Kind:
     if word not in KINDS:
         raise UsageError(f"{word!r} is not a kind of mark. Use {', '.join(KINDS)}.")
-    return cast(Kind, word)
+    return word
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from inkdex import InkdexError
-from inkdex.cli import finding
+from inkdex.cli import checking, finding, naming
 from inkdex.cli.output import say
 
 app = typer.Typer(
@@ -16,7 +16,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (finding.demo, finding.index, finding.search, finding.detect, finding.status):
+for command in (
+    *(finding.demo, finding.index, finding.search, finding.detect),
+    *(naming.enroll, naming.names, naming.identify, naming.sort, naming.discover),
+    *(checking.verify, checking.evaluate, finding.status),
+):
     app.command()(command)
 
 

@@ -44,10 +44,7 @@ def index(
     json: options.Json = False,
 ) -> None:
     """Add files and folders to the index. Run it again to update or resume."""
-    with (
-        output.progress_bar("Indexing") as progress,
-        Archive(index, method=method, passwords=password or (), progress=progress) as archive,
-    ):
+    with output.working("Indexing", index, method, password) as archive:
         try:
             report = archive.index(paths)
         except KeyboardInterrupt:
@@ -165,22 +162,15 @@ def detect(
     json: options.Json = False,
 ) -> None:
     """List the marks on each page. It needs no index."""
-    with output.progress_bar("Detecting") as progress:
-        pages = inkdex.detect(
-            paths,
-            min_score=min_score,
-            kind=kind,
-            method=method,
-            passwords=password or (),
-            progress=progress,
-        )
+    with output.working("Detecting", None, method, password) as archive:
+        pages = archive.detect(paths, min_score=min_score, kind=kind)
     if json:
         output.print_json(pages)
     elif pages:
         rows = []
         for page in pages:
-            cells = [(m.kind, m.score, m.box) for m in page.marks] or [("no marks", None, None)]
-            rows += [(page.path, page.page, *cell) for cell in cells]
+            cells = [(m.kind, m.score, m.box) for m in page.marks]
+            rows += [(page.path, page.page, *cell) for cell in (*cells,) or (["no marks"],)]
         output.print_table(("file", "page", "kind", "score", "box"), rows)
     if draw:
         drawn = (
@@ -201,7 +191,8 @@ def status(index: options.Index = None, json: options.Json = False) -> None:
         return
     show(f"{shown(state.folder)}, {state.bytes / 1e6:,.1f} MB")
     show(
-        f"{counted(state.pages, 'page')} in {counted(state.files, 'file')}, {counted(state.names, 'name')}"
+        f"{counted(state.pages, 'page')} in {counted(state.files, 'file')},"
+        f" {counted(state.names, 'name')}"
     )
     for method, marks in state.marks.items():
         show(f"{counted(marks, 'mark')} by the {method} method, doubtful ones included")

@@ -11,7 +11,7 @@ from pathlib import Path
 import typer
 from PIL import Image
 
-from inkdex import Box, Progress, UnreadableError, UsageError
+from inkdex import Archive, Box, Progress, UnreadableError, UsageError
 
 SOME_UNREADABLE = 3  # exit status
 
@@ -59,7 +59,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     """Aligned columns that are never cut or wrapped, so that a path can be copied whole."""
     from rich.cells import cell_len, set_cell_size
 
-    lines = [list(header), *([shown(cell) for cell in row] for row in rows)]
+    lines = [header, *([*map(shown, row), *[""] * (len(header) - len(row))] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for place, line in enumerate(lines):
         text = "  ".join(map(set_cell_size, line, widths))
@@ -84,6 +84,18 @@ def save_pages(pictures: Iterable[tuple[Path, int, Image.Image]], folder: Path, 
         copy = f"-{taken[stem.casefold()]}".removesuffix("-1")
         picture.save(folder / f"{stem}{copy}.{label}.png", compress_level=1)
     say(f"Drew {counted(taken.total(), 'picture')} in {shown(folder)}")
+
+
+@contextmanager
+def working(
+    doing: str, index: Path | None, method: str, passwords: list[str] | None
+) -> Iterator[Archive]:
+    """An archive that reports its progress."""
+    with (
+        progress_bar(doing) as progress,
+        Archive(index, method=method, passwords=passwords or (), progress=progress) as archive,
+    ):
+        yield archive
 
 
 @contextmanager

@@ -39,10 +39,6 @@ class Batch(list[T]):
         self.passed_over = passed_over
         """Files in the folders that are no PDF or image."""
 
-    def holding(self, results: Iterable[U]) -> "Batch[U]":
-        """Other results from the same files."""
-        return Batch(results, self.failures, self.passed_over)
-
 
 @dataclass(frozen=True)
 class FileResult(Generic[T]):
@@ -101,10 +97,12 @@ class Reader:
         """Gather what `convert` makes of each file that can be read."""
         batch: Batch[U] = Batch((), listing.closed, listing.passed_over)
         for result in self.each_file(listing.files, work):
-            if isinstance(result, UnreadableError):
-                batch.failures.append(result)
-            else:
+            try:
+                if isinstance(result, UnreadableError):
+                    raise result
                 batch.extend(convert(result))
+            except UnreadableError as error:
+                batch.failures.append(error)
         return batch
 
 

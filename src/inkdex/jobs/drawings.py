@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import cv2
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from inkdex.marks import Mark
-from inkdex.pixels import Pixels
+from inkdex.marks import Mark, size_of
+from inkdex.methods.comparison import ALTERED, Comparison
+from inkdex.pixels import Pixels, fit
 from inkdex.reading.documents import ImageLike, read_page
 
 KIND_COLOURS = {"logo": "#d1352b", "signature": "#1f66d0", "stamp": "#12873f"}
-MATCH, NEUTRAL, QUERY, TEXT, GROUND = "#12873f", "#b6bac2", "#1f66d0", "#22252b", "#f3f4f6"
+MATCH, NEUTRAL, TEXT, GROUND = "#12873f", "#b6bac2", "#22252b", "#f3f4f6"
 TILE = (200, 124)  # pixels
 GAP, CAPTION, HEADING = 14, 38, 36  # pixels
+PANEL = 360  # pixels
 COLUMNS = 6
 MOST_TILES = 60  # in a section
 
@@ -45,6 +49,27 @@ def draw_marks(
         pen.rectangle((corner, (box.x + pen.textlength(label, font), corner[1] + 8 * unit)), colour)
         pen.text(corner, label, "white", font)
     return canvas
+
+
+def draw_differences(comparison: Comparison, outlined: bool) -> Image.Image:
+    """The example, the copy, and both overlaid with the changed places ringed if `outlined`."""
+    example, copy = (255 - fit(ink, PANEL) for ink in (comparison.example, comparison.copy))
+    overlay = np.dstack([copy, np.minimum(example, copy), example])
+    if outlined:
+        changed = cv2.resize(comparison.changes, size_of(copy)) >= 0.8 * ALTERED
+        rings = cv2.findContours(
+            cv2.dilate(changed.view(np.uint8), np.ones((15, 15), np.uint8)),
+            cv2.RETR_EXTERNAL,
+            cv2.CHAIN_APPROX_SIMPLE,
+        )[0]
+        cv2.drawContours(overlay, rings, -1, (255, 170, 0), 3, cv2.LINE_AA)
+    panels = {"Enrolled": example, "On the page": copy, "Red: missing. Blue: added.": overlay}
+    sheet = Image.new("RGB", (GAP + 3 * (PANEL + GAP), len(copy) + HEADING + 2 * GAP), GROUND)
+    for place, (title, panel) in enumerate(panels.items()):
+        x = GAP + place * (PANEL + GAP)
+        _write(ImageDraw.Draw(sheet), (x, GAP), title, 18, PANEL)
+        sheet.paste(Image.fromarray(panel), (x, GAP + HEADING))
+    return sheet
 
 
 def contact_sheet(sections: Sequence[Section]) -> Image.Image:

@@ -1,6 +1,6 @@
 """Adds files to an index, and keeps it in step with their folders."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -38,29 +38,40 @@ def describe_page(method_name: str, _: Source | None, page: Page) -> PageRecord:
 
 
 def index(space: Workspace, paths: Sequence[Path], listing: Listing) -> IndexReport:
-    catalogue, layer = space.catalogue, space.layer()
     gone = _gone(space, paths, listing)
-    catalogue.forget(gone)
+    space.catalogue.forget(gone)
+    report = index_files(space, listing.files, partial(describe_page, space.method_name))
+    return replace(
+        report,
+        removed=len(gone),
+        passed_over=listing.passed_over,
+        failures=listing.closed + report.failures,
+    )
+
+
+def index_files(
+    space: Workspace, files: Sequence[Path], describe: Callable[[Source, Page], PageRecord]
+) -> IndexReport:
+    """Read the files that are new, changed or failed last time, and commit each as it is done."""
+    catalogue, layer = space.catalogue, space.layer()
     failed_before = {Path(error.path) for error in catalogue.failures()}
     todo, known = [], {}
-    for path in listing.files:
+    for path in files:
         state = catalogue.state(path, layer)
         if state is None or path in failed_before or _touched(path, state):
             todo.append(path)
             if state:
                 known[path] = state.digest
     indexed, pages, failures = 0, 0, []
-    for result in space.reader.each_file(todo, partial(describe_page, space.method_name), known):
+    for result in space.reader.each_file(todo, describe, known):
         if isinstance(result, UnreadableError):
             catalogue.fail(result)
             failures.append(result)
         else:
             catalogue.put(result.path, result.state, layer, result.pages)
             indexed, pages = indexed + bool(result.pages), pages + len(result.pages)
-    unchanged = len(listing.files) - indexed - len(failures)
-    return IndexReport(
-        indexed, pages, unchanged, len(gone), listing.passed_over, listing.closed + failures
-    )
+    unchanged = len(files) - indexed - len(failures)
+    return IndexReport(indexed, pages, unchanged, 0, 0, failures)
 
 
 def _touched(path: Path, state: FileState) -> bool:
@@ -72,7 +83,7 @@ def _touched(path: Path, state: FileState) -> bool:
 
 
 def _gone(space: Workspace, paths: Sequence[Path], listing: Listing) -> list[Path]:
-    """Files that have left the folders. A folder with nothing in it is taken for an unmounted disk."""
+    """Files that have left the folders. An empty folder is taken for an unmounted disk."""
     present, gone = set(listing.files), set()
     for folder in (path.resolve() for path in paths if path.is_dir()):
         if any(file.is_relative_to(folder) for file in listing.files):

@@ -19,23 +19,33 @@ def is_path(image: object) -> bool:
     return isinstance(image, str | os.PathLike)
 
 
+def each_document(
+    images: Sequence[ImageLike],
+    reader: Reader,
+    work: Callable[[Source | None, Page], T],
+    finish: Callable[[Path | None, list[T]], list[U]],
+) -> Batch[U]:
+    """Run `work` on every page, in workers where it comes from a file, and `finish` here."""
+    batch: Batch[U] = Batch()
+    for on_disk, group in itertools.groupby(images, is_path):
+        if not on_disk:
+            for image in group:
+                batch.extend(finish(None, [work(None, read_page(image))]))
+            continue
+        listing = list_files(cast(list[PathLike], list(group)))
+        part = reader.batch(listing, work, lambda file: finish(file.path, file.pages))
+        batch.extend(part)
+        batch.failures += part.failures
+        batch.passed_over += part.passed_over
+    return batch
+
+
 def each_page(
     images: Sequence[ImageLike],
     reader: Reader,
     work: Callable[[Source | None, Page], T],
     finish: Callable[[Path | None, T], U],
 ) -> Batch[U]:
-    """Run `work` on every page, in workers where it comes from a file, and `finish` here."""
-    batch: Batch[U] = Batch()
-    for on_disk, group in itertools.groupby(images, is_path):
-        if not on_disk:
-            batch.extend(finish(None, work(None, read_page(image))) for image in group)
-            continue
-        listing = list_files(cast(list[PathLike], list(group)))
-        part = reader.batch(
-            listing, work, lambda file: [finish(file.path, page) for page in file.pages]
-        )
-        batch.extend(part)
-        batch.failures += part.failures
-        batch.passed_over += part.passed_over
-    return batch
+    return each_document(
+        images, reader, work, lambda path, pages: [finish(path, page) for page in pages]
+    )

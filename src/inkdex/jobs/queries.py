@@ -10,14 +10,16 @@ import numpy as np
 from inkdex.errors import NoMarkError, UsageError
 from inkdex.marks import Box, Kind, size_of
 from inkdex.methods.interface import Method, Probe
-from inkdex.pixels import Gray, fit
+from inkdex.pixels import Gray, fit, shrink
 from inkdex.reading.documents import ImageLike, read_page
 
 SMALLEST_PAGE = 450  # pixels on the short side
 SMALLEST_QUERY = 8  # pixels on either side
+LARGEST_QUERY = 400  # pixels on the long side; it leaves room for a sloppy margin
 PRINT_SCALE = 1200  # pixels on the long side at which letters are counted
 LETTER_HEIGHT = (4, 26)  # pixels at that scale: 3 to 18 points
-FEWEST_LETTERS = 25
+FEWEST_LETTERS = 25  # on a page
+FULL_OF_PRINT = 300  # letters; more than any stamp holds
 SMALL_MARK = 0.2  # most share of a page that one of its marks covers
 
 
@@ -34,42 +36,46 @@ class Query:
         return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else "<image>"
 
 
-@dataclass(frozen=True)
-class Subject:
-    """The marks that a query shows: one for a crop, and perhaps several for a page."""
-
-    probes: list[Probe]
-    is_page: bool
-
-
 def read_query(
     query: Query, method: Method, passwords: Sequence[str], kind: Kind | None
-) -> Subject:
+) -> list[Probe]:
+    """The marks that a query shows: one for a crop, and perhaps several for a page."""
     page = read_page(query.image, 1 if query.page is None else query.page, passwords)
-    crops, is_page = [page.image], False
+    crops = [page.image]
     if query.box is not None:
         box = Box(*map(int, query.box)) & Box(0, 0, *page.size)
         if not box.area:
             raise UsageError(
-                f"The box lies outside {query.label}, which is {page.size[0]} by {page.size[1]} pixels."
+                f"The box lies outside {query.label},"
+                f" which is {page.size[0]} by {page.size[1]} pixels."
             )
         crops = [box.reframed(page.size, size_of(page.image)).cut(page.image)]
     elif boxes := _marks_on_page(page.image, method, kind, told=query.page is not None):
-        crops, is_page = [box.grown(box.h / 25, box.h / 25).cut(page.image) for box in boxes], True
-    elif (
-        query.page is not None
-        or _letters(page.image) > 8 * FEWEST_LETTERS
-        and _is_sheet(page.image)
-    ):
+        crops = [box.grown(box.h / 25, box.h / 25).cut(page.image) for box in boxes]
+    elif query.page is not None or (_is_sheet(page.image) and _letters(page.image) > FULL_OF_PRINT):
         raise NoMarkError(
-            f"No {kind or 'logo, signature or stamp'} was found on {query.label}. Point to one with --box X,Y,W,H."
+            f"{query.label} shows no {kind or 'logo, signature or stamp'} that inkdex can find."
+            " Point to one with --box X,Y,W,H."
         )
-    if min(crops[0].shape) < SMALLEST_QUERY and not is_page:
-        raise NoMarkError(f"{query.label} is too small to show a mark.")
+    crops = [shrink(crop, LARGEST_QUERY) for crop in crops if min(crop.shape) >= SMALLEST_QUERY]
     probes = [probe for crop in crops if (probe := method.probe(crop))]
     if not probes:
-        raise NoMarkError(f"{query.label} is blank: there is no mark to look for.")
-    return Subject(probes, is_page)
+        raise NoMarkError(
+            f"{query.label} is {'blank' if crops else 'too small'}: there is no mark to look for."
+        )
+    return probes
+
+
+def read_example(
+    query: Query, method: Method, passwords: Sequence[str], kind: Kind | None
+) -> Probe:
+    """The one mark that a query shows."""
+    probes = read_query(query, method, passwords, kind)
+    if len(probes) > 1:
+        raise NoMarkError(
+            f"{query.label} shows {len(probes)} marks. Choose one with --kind or --box, or crop it."
+        )
+    return probes[0]
 
 
 def _marks_on_page(image: Gray, method: Method, kind: Kind | None, told: bool) -> list[Box]:
@@ -81,7 +87,8 @@ def _marks_on_page(image: Gray, method: Method, kind: Kind | None, told: bool) -
 
 
 def _is_sheet(image: Gray) -> bool:
-    return min(image.shape) >= SMALLEST_PAGE and 1.2 < max(image.shape) / min(image.shape) < 1.7
+    short, long = sorted(size_of(image))
+    return short >= SMALLEST_PAGE and 1.2 < long / short < 1.7
 
 
 def _letters(image: Gray) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from inkdex.errors import UsageError
-from inkdex.jobs.queries import Query, read_query
+from inkdex.jobs.queries import Query, read_example, read_query
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import KINDS, Box, Kind, Size
 from inkdex.pixels import Floats
@@ -56,7 +56,7 @@ def search(
     kind: Kind | None,
     feedback: Feedback,
 ) -> list[Hit]:
-    """Several queries are examples of one mark. The marks of a lone page are searched each for itself."""
+    """Several queries are examples of one mark. A lone page is searched for each of its marks."""
     if not queries:
         raise UsageError("Give at least one query.")
     if top is not None and top < 1:
@@ -64,16 +64,11 @@ def search(
     if set(feedback.right) & set(feedback.wrong):
         raise UsageError("A hit cannot be both right and wrong.")
     space.vectors()  # a missing index is the first thing to report
-    subjects = [read_query(query, space.method, space.reader.passwords, kind) for query in queries]
-    vectors = [probe.vectors for subject in subjects for probe in subject.probes]
-    if len(queries) > 1 and len(vectors) > len(queries):
-        crowded = next(
-            q for q, subject in zip(queries, subjects, strict=True) if len(subject.probes) > 1
-        )
-        raise UsageError(
-            f"{crowded.label} shows several marks. Crop the one to pool, or give its --kind."
-        )
-    wanted = [vectors] if len(queries) > 1 else [[one] for one in vectors]
+    how = space.method, space.reader.passwords, kind
+    if len(queries) > 1:
+        wanted = [[read_example(query, *how).vectors for query in queries]]
+    else:
+        wanted = [[probe.vectors] for probe in read_query(queries[0], *how)]
     parts = [_score(space, examples, top or 0, kind, feedback) for examples in wanted]
     return _hits(space, " + ".join(query.label for query in queries), parts, top)
 

@@ -33,7 +33,8 @@ class Workspace:
         if self._vectors is None or self._vectors.revision != self.database.revision():
             if self.catalogue.is_empty():
                 raise InkdexError(
-                    f"The index in {self.database.folder} has no pages. Add some with: inkdex index PATH"
+                    f"The index in {self.database.folder} has no pages."
+                    " Add some with: inkdex index PATH"
                 )
             self._vectors = VectorIndex(self.database, self.layer(), self.method.width)
         return self._vectors

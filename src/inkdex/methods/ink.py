@@ -3,13 +3,14 @@
 import cv2
 import numpy as np
 
-from inkdex.marks import size_of
+from inkdex.marks import Box, size_of
 from inkdex.pixels import VISIBLE_INK, Gray, Ink, quantile, resize, shrink
 
 LIGHT_GRID = 24  # cells along each side on which the light is estimated
 DEEPEST_SHADOW = 0.6  # of the paper's brightness; anything darker is ink
 FAINTEST_INK = 20  # gray levels below the paper; less is grain
 GRAIN = 0.1  # share of the ink's contrast that is cleared as grain
+STRAY_INK = 0.004  # share of a mark's ink that each side may lose, so that specks set no edge
 MOST_POINTS = 1200  # ink pixels sampled to find a tilt
 
 
@@ -30,6 +31,19 @@ def lift(crop: Gray) -> Ink:
     return cv2.addWeighted(ink, gain, ink, 0, -GRAIN * strength * gain)
 
 
+def extent(ink: Ink) -> Box:
+    """The box that holds all but the stray ink."""
+    visible = cv2.threshold(ink, VISIBLE_INK, 1, cv2.THRESH_BINARY)[1]
+    spans = []
+    for axis in (0, 1):
+        mass = cv2.reduce(visible, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel().cumsum()
+        if not mass[-1]:
+            return Box(0, 0, *size_of(ink))
+        spans.append(np.searchsorted(mass, mass[-1] * np.array([STRAY_INK, 1 - STRAY_INK])))
+    (left, right), (top, bottom) = spans
+    return Box.between((left, top, right + 1, bottom + 1))
+
+
 def is_dark_around(crop: Gray) -> bool:
     """Whether the rim is dark and the mark lighter, as on a banner or a dark screen."""
     rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
@@ -37,9 +51,16 @@ def is_dark_around(crop: Gray) -> bool:
     return bool(np.mean(rim < middle) > 0.8 and np.median(rim) < 0.65 * quantile(crop, 0.99))
 
 
+def lift_from_page(page: Gray, box: Box, reach: Box, side: int) -> Ink:
+    """The ink within `reach`, at most `side` pixels long, of a mark that may be light on dark."""
+    crop, ring = shrink(reach.cut(page), side), max(page.shape) / 130
+    on_dark = is_dark_around(crop) and is_dark_around(shrink(box.grown(ring, ring).cut(page), 96))
+    return lift(255 - crop if on_dark else crop)
+
+
 def without_intruders(ink: Ink) -> Ink:
     """Drop what the crop's edge cuts through, unless that is most of the ink."""
-    _, labels = cv2.connectedComponents((ink > VISIBLE_INK).view(np.uint8))
+    labels = np.asarray(cv2.connectedComponents((ink > VISIBLE_INK).view(np.uint8))[1], np.intp)
     inner = np.ones(labels.max() + 1, np.uint8)
     inner[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 0
     inner[0] = 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from inkdex.marks import Kind, Mark
-from inkdex.pixels import Floats, Gray
+from inkdex.pixels import Floats, Gray, Ink
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,8 @@ class Probe:
     """A user's crop, made ready to compare."""
 
     kind: Kind
-    picture: Gray
+    crop: Gray
+    ink: Ink
     """The mark alone, as nearly as the method can tell."""
     vectors: Floats
     """A unit row for each way in which the mark may appear."""

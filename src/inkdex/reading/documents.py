@@ -1,8 +1,9 @@
 """Opens a file by its content, and turns whatever goes wrong into one kind of error."""
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from inkdex.reading.raster import BigEndianBigTiff, RasterFile, as_page
 PathLike = str | os.PathLike[str]
 ImageLike = PathLike | Image.Image | Pixels
 MOST_PAGES = 100_000  # in one file
+PDF_HEADER = b"%PDF-"
 PDF_HEADER_REACH = 1024  # bytes of other matter that PDFium allows before the header
 
 
@@ -73,12 +75,35 @@ def opened(path: Path, passwords: Sequence[str] = ()) -> Iterator[Source]:
         raise UnreadableError(path, cause_of(error)) from error
 
 
-def _open(path: Path, passwords: Sequence[str]) -> Source:
+def is_pdf(path: Path) -> bool:
+    return PDF_HEADER in _head(path)
+
+
+def save_pages(path: Path, numbers: Sequence[int], to: Path) -> None:
+    """Write some pages of a PDF as a PDF of their own, without drawing them again."""
+    from inkdex.reading.pdf import PdfFile
+
+    try:
+        pdf = PdfFile(path, ())
+    except ValueError as error:
+        raise UnreadableError(
+            path, "it is locked, and its parts would not be; sort it without --split"
+        ) from error
+    with closing(pdf), to.open("wb") as file:
+        pdf.copy_pages(numbers, file)
+    shutil.copymode(path, to)
+
+
+def _head(path: Path) -> bytes:
     with path.open("rb") as file:
-        head = file.read(PDF_HEADER_REACH + 5)
+        return file.read(PDF_HEADER_REACH + len(PDF_HEADER))
+
+
+def _open(path: Path, passwords: Sequence[str]) -> Source:
+    head = _head(path)
     if not head:
         raise ValueError("it is empty")
-    if b"%PDF-" in head:
+    if PDF_HEADER in head:
         from inkdex.reading.pdf import PdfFile
 
         return PdfFile(path, passwords)

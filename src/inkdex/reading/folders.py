@@ -24,7 +24,7 @@ class Listing:
 
 
 def list_files(paths: Iterable[PathLike], leaving_out: Path | None = None) -> Listing:
-    """Walk folders for known suffixes. A file that is named outright is taken whatever its suffix."""
+    """Walk folders for known suffixes. A file named outright is taken whatever its suffix."""
     listing, visited = Listing(), {leaving_out.resolve()} if leaving_out else set()
     for path in map(Path, paths):
         if path.is_dir():

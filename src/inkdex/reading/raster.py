@@ -135,9 +135,11 @@ def _on_white(image: Image.Image, draft: bool) -> Pixels:
         if (
             draft
             and np.asarray(image.convert("L")).min() > 235
-            and layers.getextrema()[3] == (0, 255)
+            and layers.getchannel("A").getextrema() == (0, 255)
         ):
-            return 255 - np.asarray(layers.getchannel("A"))  # a white logo made for dark pages
+            return np.asarray(
+                ImageOps.invert(layers.getchannel("A"))
+            )  # a white logo made for dark pages
     if image.mode == "1":
         return np.asarray(image).view(np.uint8)  # Pillow's true is the byte 255
     mode = "L" if draft or image.mode == "L" else "RGB"

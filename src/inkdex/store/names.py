@@ -32,7 +32,13 @@ class Names:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add(self, name: str, printed: str | None, examples: Iterable[tuple[Kind, bytes]]) -> None:
+    def add(
+        self,
+        name: str,
+        printed: str | None,
+        examples: Iterable[tuple[Kind, bytes, Floats]],
+        version: str,
+    ) -> None:
         """Add a name or add to it. A picture that it already has is not stored twice."""
         with self._db.transaction():
             name_id = self._db.value(
@@ -40,17 +46,20 @@ class Names:
                 " DO UPDATE SET printed = nullif(coalesce(?2, printed), '') RETURNING id",
                 *(name, printed),
             )
-            for kind, png in examples:
-                self._db.rows(
+            for kind, png, vectors in examples:
+                example = self._db.value(
                     "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?)"
-                    " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind",
+                    " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind RETURNING id",
                     *(name_id, kind, hashlib.sha256(png).digest(), png),
                 )
+                self.keep_vectors(example, version, vectors)
 
-    def all(self) -> list[Name]:
+    def all(self, only: str | None = None) -> list[Name]:
         rows = self._db.rows(
             "SELECT names.name, printed, coalesce(group_concat(DISTINCT kind), ''), count(kind)"
-            " FROM names LEFT JOIN examples ON examples.name = names.id GROUP BY 1 ORDER BY 1"
+            " FROM names LEFT JOIN examples ON examples.name = names.id"
+            " WHERE ?1 IS NULL OR names.name = ?1 GROUP BY 1 ORDER BY 1",
+            only,
         )
         return [
             Name(name, printed, tuple(sorted(filter(None, kinds.split(",")))), examples)
@@ -72,19 +81,20 @@ class Names:
     def remove(self, name: str) -> None:
         self._db.rows("DELETE FROM names WHERE id = ?", self.id_of(name))
 
-    def examples(self, version: str) -> list[Example]:
+    def examples(self, version: str, only: str | None) -> list[Example]:
         rows = self._db.rows(
             "SELECT examples.id, names.name, kind, vectors FROM examples"
             " JOIN names ON names.id = examples.name"
-            " LEFT JOIN example_vectors ON example = examples.id AND version = ? ORDER BY 2, 1",
-            version,
+            " LEFT JOIN example_vectors ON example = examples.id AND version = ?1"
+            " WHERE ?2 IS NULL OR names.name = ?2 ORDER BY 2, 1",
+            *(version, only),
         )
         return [Example(*row) for row in rows]
 
     def png(self, example: Example) -> bytes:
         return bytes(self._db.value("SELECT png FROM examples WHERE id = ?", example.id))
 
-    def keep_vectors(self, example: Example, version: str, vectors: Floats) -> None:
+    def keep_vectors(self, example: int, version: str, vectors: Floats) -> None:
         self._db.rows(
-            "REPLACE INTO example_vectors VALUES (?, ?, ?)", example.id, version, pack(vectors)
+            "REPLACE INTO example_vectors VALUES (?, ?, ?)", example, version, pack(vectors)
         )

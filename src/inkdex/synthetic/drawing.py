@@ -1,6 +1,7 @@
 """Pieces of ink, and ways to put them together."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,10 +11,11 @@ from PIL import Image, ImageDraw
 from inkdex.pixels import Floats, Ink, trim, turn
 from inkdex.synthetic.supplies import FontFile, load_font
 
+Number = float | np.integer[Any]
 SUBPIXEL_BITS = 4  # OpenCV draws at integer coordinates, shifted by this many bits
 
 
-def text(words: str, font: FontFile, size: float, bold: int = 0) -> Ink:
+def text(words: str, font: FontFile, size: Number, bold: int = 0) -> Ink:
     """One line of print, as tall as its own letters."""
     face = load_font(font, int(size))
     left, top, right, bottom = face.getbbox(words, stroke_width=bold)
@@ -22,7 +24,7 @@ def text(words: str, font: FontFile, size: float, bold: int = 0) -> Ink:
     return np.array(image)
 
 
-def ring_text(words: str, font: FontFile, side: int, radius: float, size: float) -> Ink:
+def ring_text(words: str, font: FontFile, side: int, radius: float, size: Number) -> Ink:
     """Letters clockwise round the middle of a square."""
     canvas = np.zeros((side, side), np.uint8)
     words = words[: int(2 * np.pi * radius / (0.8 * size))]
@@ -52,7 +54,7 @@ def lay(canvas: Ink, piece: Ink, x: float, y: float) -> None:
     np.maximum(under, piece, out=under)
 
 
-def stack(pieces: Sequence[Ink], gap: float, align: float = 0.5) -> Ink:
+def stack(pieces: Sequence[Ink], gap: Number, align: float = 0.5) -> Ink:
     """One piece below the other; `align` runs from 0 (left) to 1 (right)."""
     width = max(piece.shape[1] for piece in pieces)
     height = sum(len(piece) + max(0, round(gap)) for piece in pieces)
@@ -63,7 +65,7 @@ def stack(pieces: Sequence[Ink], gap: float, align: float = 0.5) -> Ink:
     return trim(canvas)
 
 
-def row(pieces: Sequence[Ink], gap: float, align: float = 0.5) -> Ink:
+def row(pieces: Sequence[Ink], gap: Number, align: float = 0.5) -> Ink:
     """One piece beside the other; `align` runs from 0 (top) to 1 (bottom)."""
     return np.ascontiguousarray(stack([piece.T for piece in pieces], gap, align).T)
 

@@ -72,7 +72,7 @@ def _engraved(rng: Generator, art: Ink) -> Ink:
         shade += 1.5 * np.sin((rows + columns * rng.uniform(-1, 1)) * rng.uniform(0.6, 1.3) + shade)
     else:
         shade += 1.3 * drawing.clouds(rng, art.shape, int(rng.integers(20, 50)))
-    return np.maximum(np.pad(art * (shade > -0.4), 2), drawing.outlined(art, 2))
+    return cv2.max(np.pad(art * (shade > -0.4), 2), drawing.outlined(art, 2))
 
 
 def _badge(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
@@ -116,7 +116,7 @@ def _word_mark(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     mark = drawing.stack([drawing.text(name, font, 56, bold) for name in names], 4, style.random())
     finish = style.random()
     if finish < 0.15:
-        return 255 - np.pad(mark, int(style.integers(5, 18)))
+        return cv2.bitwise_not(np.pad(mark, int(style.integers(5, 18))))
     if finish < 0.3:
         rule = np.full((style.integers(3, 10), mark.shape[1]), 255, np.uint8)
         return drawing.stack([mark, drawing.wobble(rng, rule, style.uniform(0, 5), 3)], 3)

@@ -34,7 +34,7 @@ class Supplies:
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 @lru_cache(maxsize=1024)

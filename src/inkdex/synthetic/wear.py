@@ -28,3 +28,9 @@ def photocopy(rng: Generator, ink: Ink, harshness: float = 1) -> Ink:
     return cv2.threshold(
         cv2.subtract(soft, grain), level - grain[0].mean(), 255, cv2.THRESH_BINARY
     )[1]
+
+
+def speckle(rng: Generator, ink: Ink) -> Ink:
+    specks, ink = rng.integers(0, ink.shape, (rng.integers(5, 300), 2)), ink.copy()
+    ink[specks[:, 0], specks[:, 1]] = 255
+    return ink

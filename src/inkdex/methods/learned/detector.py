@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkdex.marks import KINDS, Box, Mark, Size, size_of
-from inkdex.methods.learned import runtime
+from inkdex.methods import networks
 from inkdex.methods.learned.inputs import PAGE_SIDE, STRIDE, page_ink
 from inkdex.pixels import Floats, Gray, Ink, fit
 
@@ -22,7 +22,7 @@ def find_marks(page: Gray, min_score: float) -> list[Mark]:
 def marks_in(ink: Ink, frame: Size, min_score: float) -> list[Mark]:
     """The marks in ink that is already at the detector's scale, boxed in another frame."""
     height, width = ink.shape
-    grid = runtime.run(
+    grid = networks.run(
         "detector", np.pad(ink, ((0, -height % TILE), (0, -width % TILE)))[None, None]
     )[0]
     marks = []

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkdex.marks import Box, Kind, Mark
-from inkdex.methods.ink import is_dark_around, lift, without_intruders
+from inkdex.methods.ink import extent, is_dark_around, lift, lift_from_page, without_intruders
 from inkdex.methods.interface import Candidate, Probe, Thresholds
 from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
-from inkdex.methods.learned.inputs import extent
 from inkdex.pixels import Floats, Gray, Ink, shrink
 
 DOUBTFUL = 0.08  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
 SAME_PLACE = 0.7  # IoU from which two candidates would give the same picture
+MARGIN = 0.0025  # of the page's long side, added round a box since its edges are coarse
 PICTURE_SIDE = 288  # pixels, at most
-QUERY_SIDE = 400  # pixels, at most; it leaves room for a sloppy margin
 GRAY_STEP = 51  # six levels of gray pack into half the bytes and describe as well
 SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
@@ -39,11 +38,12 @@ class Learned:
 
     def candidates(self, page: Gray) -> list[Candidate]:
         kept: list[Candidate] = []
+        margin = max(page.shape) * MARGIN
         for mark in find_marks(page, DOUBTFUL):
             if mark.score < self.sure and len(kept) >= MOST_CANDIDATES:
                 break
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
-                ink = _cut(page, mark.box)
+                ink = lift_from_page(page, mark.box, mark.box.grown(margin, margin), PICTURE_SIDE)
                 if ink.any():
                     kept.append(Candidate(mark, _picture(ink)))
         return kept
@@ -52,7 +52,6 @@ class Learned:
         return views.embed(views.stored_views(255 - picture, kind))
 
     def probe(self, crop: Gray) -> Probe | None:
-        crop = shrink(crop, QUERY_SIDE)
         ink = lift(crop)
         # A dark rim is either a dark page or the logo's own field, so try both.
         negative = [lift(255 - crop)] if is_dark_around(crop) else []
@@ -61,21 +60,11 @@ class Learned:
         found = views.locate(ink)
         cuts = _distinct([ink, without_intruders(ink), _within(ink, found)])
         kind = found.kind if found else "logo"
-        shown = [*views.query_views(cuts, kind), *negative]
-        return Probe(kind, _picture(cuts[0]), views.embed(shown))
+        vectors = views.query_vectors([*cuts, *negative], kind)
+        return Probe(kind, crop, cuts[0], vectors)
 
     def rank(self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats) -> Floats:
         return ranking.rank(examples, wrong, rows)
-
-
-def _cut(page: Gray, box: Box) -> Ink:
-    """A mark's ink, with a little margin since the detector's edges are coarse."""
-    margin = max(page.shape) / 400
-    crop = shrink(box.grown(margin, margin).cut(page), PICTURE_SIDE)
-    on_dark = is_dark_around(crop) and is_dark_around(
-        shrink(box.grown(3 * margin, 3 * margin).cut(page), 96)
-    )
-    return lift(255 - crop if on_dark else crop)
 
 
 def _picture(ink: Ink) -> Gray:
@@ -95,8 +84,7 @@ def _distinct(cuts: list[Ink]) -> list[Ink]:
     """The cuts that differ in extent, trimmed, the last first."""
     kept: dict[Box, Ink] = {}
     for cut in cuts:
-        rows, columns = extent(cut)
-        box = Box.between((columns.start, rows.start, columns.stop, rows.stop))
+        box = extent(cut)
         if cut.any() and all(box.iou(other) < SAME_CUT for other in kept):
             kept[box] = box.grown(2, 2).cut(cut)
     return list(kept.values())[::-1]

@@ -5,55 +5,66 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkdex.marks import Box, Kind, Mark, size_of
-from inkdex.methods.ink import tilt
-from inkdex.methods.learned import runtime
+from inkdex.methods import networks
+from inkdex.methods.ink import extent, tilt
 from inkdex.methods.learned.detector import marks_in
-from inkdex.methods.learned.inputs import extent, framed
+from inkdex.methods.learned.inputs import framed
 from inkdex.pixels import Floats, Ink, rescale, turn
 
 LEVEL_ENOUGH = 3  # degrees of tilt that the embedder overlooks
 USUAL_SIDE = 72  # geometric mean of a mark's sides, in the detector's pixels
 MARGIN = 32  # the detector's pixels of bare paper around a query
 ROUNDISH = 1.3  # most ratio of the sides of a stamp that may have no level at all
-ROUND_STEP = 15  # degrees between the views of such a stamp
+UPRIGHT = 1.5  # most ratio of height to width of a mark that is left standing
+# Factors on the similarity of a turned view, as most pages are upright and most stamps nearly so.
+TURNED = {"logo": 0.95, "signature": 0.9, "stamp": 0.97}
+ROUND_STEP = 20  # degrees between the views of such a stamp
 
 
 def embed(views: Sequence[Ink]) -> Floats:
-    return runtime.run("embedder", np.stack([framed(view) for view in views])[:, None])
+    return networks.run("embedder", np.stack([framed(view) for view in views])[:, None])
 
 
 def stored_views(ink: Ink, kind: Kind) -> list[Ink]:
-    """As the mark lies, after a level view if it is a tilted stamp or logo."""
-    if kind == "signature" or abs(angle := tilt(ink)) <= LEVEL_ENOUGH:
-        return [ink]
-    views = [turn(ink, angle), ink]
-    return views if kind == "stamp" else views[::-1]
+    """As the mark lies and, unless it is a signature, level. A stamp's typical view is level."""
+    views = [ink] if kind == "signature" else _also_level(ink)
+    return [_lying(view) for view in (views[::-1] if kind == "stamp" else views)]
 
 
-def query_views(cuts: Sequence[Ink], kind: Kind) -> list[Ink]:
-    """Each cut as it lies and level, and the first one at every turn that a page may give it."""
-    views = [view for cut in cuts for view in stored_views(cut, "stamp")]
-    main = cuts[0] if kind == "signature" else views[0]
-    rows, columns = extent(main)
-    main = main[rows, columns]
-    roundish = (
-        kind != "signature" and max(main.shape) < ROUNDISH * min(main.shape) and _is_round(main)
-    )
-    step = ROUND_STEP if roundish else 90
-    return views + [turn(main, angle) for angle in range(step, 360, step)]
+def query_vectors(cuts: Sequence[Ink], kind: Kind) -> Floats:
+    """Each cut as it lies and level, and the first at every turn that a page may give it."""
+    first, *others = (_also_level(cut) for cut in cuts)
+    upright = [_lying(view) for views in (first, *others) for view in views]
+    main = _lying(first[0 if kind == "signature" else -1])
+    height, width = main.shape
+    step = 180 if width > 1.3 * UPRIGHT * height else 90
+    if kind != "signature" and max(main.shape) < ROUNDISH * min(main.shape) and _is_round(main):
+        step = ROUND_STEP
+    vectors = embed(upright + [turn(main, angle) for angle in range(step, 360, step)])
+    vectors[len(upright) :] *= TURNED[kind]
+    return vectors
+
+
+def _also_level(ink: Ink) -> list[Ink]:
+    angle = tilt(ink)
+    return [ink] if abs(angle) <= LEVEL_ENOUGH else [ink, turn(ink, angle)]
+
+
+def _lying(ink: Ink) -> Ink:
+    """Trim a mark, and lay a tall one on its side: the embedder's frame is wide."""
+    ink = extent(ink).cut(ink)
+    return turn(ink, 90) if len(ink) > UPRIGHT * ink.shape[1] else ink
 
 
 def _is_round(ink: Ink) -> bool:
     """Whether the ink keeps out of the corners."""
-    down, across = np.ogrid[-1 : 1 : ink.shape[0] * 1j, -1 : 1 : ink.shape[1] * 1j]  # type: ignore[misc]
+    down, across = np.ogrid[-1 : 1 : ink.shape[0] * 1j, -1 : 1 : ink.shape[1] * 1j]
     return bool(ink[down**2 + across**2 > 1.15].sum() < 0.01 * ink.sum())
 
 
 def locate(ink: Ink) -> Mark | None:
     """The mark in a crop, as the detector sees it on a bare page."""
-    rows, columns = extent(ink)
-    area = (rows.stop - rows.start) * (columns.stop - columns.start)
-    small = rescale(ink, min(USUAL_SIDE / np.sqrt(area), 320 / max(ink.shape)))
+    small = rescale(ink, min(USUAL_SIDE / np.sqrt(extent(ink).area), 320 / max(ink.shape)))
     page = np.pad(small, MARGIN)
     whole = Box(MARGIN, MARGIN, *size_of(small))
     marks = marks_in(page, size_of(page), 0.03)

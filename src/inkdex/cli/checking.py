@@ -1,0 +1,112 @@
+"""The commands that check documents, and that measure a method."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from inkdex import DEFAULT_METHOD, Check, Kind, UsageError
+from inkdex.cli import options, output
+from inkdex.cli.output import counted, say, shown
+
+
+def verify(
+    paths: options.Paths,
+    name: Annotated[
+        str | None,
+        typer.Option("--as", metavar="NAME", help="The enrolled name whose mark is expected."),
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KINDS", help="Such as signature,stamp or signature:2."),
+    ] = None,
+    draw: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Draw where each mark differs from the example."),
+    ] = None,
+    kind: options.Kind = None,
+    index: options.Index = None,
+    method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
+    json: options.Json = False,
+) -> None:
+    """Check each document's mark against an enrolled one, or that it is signed and stamped."""
+    counts = _counts(require or [])
+    with output.working("Verifying", index, method, password) as archive:
+        checks = archive.verify(paths, name, require=counts, kind=kind)
+    if json:
+        output.print_json(checks)
+    elif name is not None and checks:
+        rows = ((c.path, c.verdict, c.page, c.kind, c.box, _lacks(c)) for c in checks)
+        output.print_table(
+            ("file", "verdict", "page", "kind", "box", "lacks" if counts else ""), rows
+        )
+    elif lacking := [(check.path, _lacks(check)) for check in checks if check.missing]:
+        output.print_table(("file", "lacks"), lacking)
+    say(f"{sum(check.ok for check in checks):,} of {counted(len(checks), 'document')} in order.")
+    if any(check.verdict == "alike" for check in checks):
+        say("A signature that looks alike may still be copied or forged.")
+    if draw:
+        drawn = (
+            (c.path, c.page, picture)
+            for c in checks
+            if c.path and c.page and (picture := c.picture())
+        )
+        output.save_pages(drawn, draw, "differences")
+    elif any(check.verdict == "altered" for check in checks):
+        say("See where they differ with --draw DIR.")
+    output.finish(checks.failures, checks.passed_over)
+
+
+def _counts(require: list[str]) -> Counter[Kind]:
+    counts: Counter[Kind] = Counter()
+    for item in (item for flag in require for item in flag.split(",")):
+        if not (found := re.fullmatch(r"\s*([a-z]+?)s?(?:[:=](\d+))?\s*", item.lower())):
+            raise UsageError(f"Cannot require {item!r}. Write, for example, signature:2,stamp.")
+        counts[cast(Kind, found[1])] += int(found[2] or 1)  # `verify` refuses an unknown kind
+    return counts
+
+
+def _lacks(check: Check) -> str:
+    return ", ".join(counted(count, kind) for kind, count in check.missing.items())
+
+
+def evaluate(
+    labelled_set: Annotated[
+        Path,
+        typer.Argument(
+            metavar="SET", help="pages/ with marks.csv, or a folder of crops for each name."
+        ),
+    ],
+    report: Annotated[
+        Path, typer.Option(metavar="FILE", help="Where the HTML report goes.")
+    ] = Path("inkdex-report.html"),
+    split: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The split to take queries from. Default: val."),
+    ] = None,
+    kind: options.Kind = None,
+    method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
+    json: options.Json = False,
+) -> None:
+    """Measure a method on a labelled set, and write a report."""
+    with output.working("Evaluating", None, method, password) as archive:
+        result = archive.evaluate(labelled_set, split=split, kind=kind)
+    if json:
+        output.print_json(result.figures)
+    else:
+        columns = [vars(figures) for figures in result.figures]
+        rows = (
+            [key, *(_figure(column[key]) for column in columns)] for key in list(columns[0])[1:]
+        )
+        output.print_table(("", *(figures.kind or "mark" for figures in result.figures)), rows)
+    report.write_text(result.html, encoding="utf-8", errors="replace")
+    say(f"Wrote {shown(report)}")
+    output.finish(result.failures)
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.4f}" if isinstance(value, float) else str(value)

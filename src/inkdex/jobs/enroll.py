@@ -1,0 +1,132 @@
+"""Teaches names from examples, and gathers them for comparison."""
+
+import os
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from inkdex.errors import InkdexError, NoMarkError, UnreadableError, UsageError
+from inkdex.jobs.batches import Batch
+from inkdex.jobs.queries import Query, read_example
+from inkdex.jobs.workspace import Workspace
+from inkdex.marks import Kind
+from inkdex.methods.interface import Probe
+from inkdex.pixels import Floats, from_png, to_png
+from inkdex.reading.folders import list_files
+from inkdex.store.database import pack, unpack
+from inkdex.store.names import Example, Name
+
+LONGEST_NAME = 200  # characters
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Every example's vectors. `rows[starts[n]]` is the first of `examples[n]`."""
+
+    examples: list[Example]
+    rows: Floats
+    starts: Floats
+
+    def similarities(self, vectors: Floats) -> Floats:
+        """Of one mark to each example."""
+        return np.maximum.reduceat((vectors @ self.rows.T).max(axis=0), self.starts)
+
+
+def tidy(name: str) -> str:
+    """One spelling of a name, however the keyboard or the file system composed its letters."""
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 0 < len(name) <= LONGEST_NAME or any(
+        unicodedata.category(c) in ("Cc", "Cs") for c in name
+    ):
+        raise UsageError(
+            f"{name[:40]!r} cannot be a name: use 1 to {LONGEST_NAME} printable characters."
+        )
+    return name
+
+
+def enroll(
+    space: Workspace, name: str, examples: Sequence[Query], kind: Kind | None, printed: str | None
+) -> Name:
+    """Add all of the examples, or none if one is unusable."""
+    queries = []
+    for query in examples:
+        folder = isinstance(query.image, str | os.PathLike) and Path(query.image).is_dir()
+        queries += (
+            [replace(query, image=file) for file in list_files([query.label]).files]
+            if folder
+            else [query]
+        )
+    if not queries and printed is None:
+        raise UsageError(f"Give an example of {name!r}, or its printed name.")
+    probes = [read_example(query, space.method, space.reader.passwords, kind) for query in queries]
+    return enroll_probes(space, name, probes, kind, printed)
+
+
+def enroll_probes(
+    space: Workspace, name: str, probes: Sequence[Probe], kind: Kind | None, printed: str | None
+) -> Name:
+    name, printed = tidy(name), printed and tidy(printed)
+    examples = [(kind or probe.kind, to_png(probe.crop), probe.vectors) for probe in probes]
+    space.names.add(name, printed, examples, space.method.version)
+    return space.names.all(name)[0]
+
+
+def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Name]:
+    """An unusable example is reported, and the rest are enrolled."""
+    names: Batch[Name] = Batch()
+    for name, paths in examples_by_name(folder).items():
+        probes = []
+        for path in paths:
+            try:
+                probes.append(read_example(Query(path), space.method, space.reader.passwords, kind))
+            except UnreadableError as error:
+                names.failures.append(error)
+            except NoMarkError as error:
+                names.failures.append(
+                    UnreadableError(path, "it " + str(error).removeprefix(f"{path} ").rstrip("."))
+                )
+        if probes:
+            names.append(enroll_probes(space, name, probes, kind, None))
+    return names
+
+
+def examples_by_name(folder: Path) -> dict[str, list[Path]]:
+    """The files of each subfolder, under the subfolder's name."""
+    subfolders = (
+        sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != ".")
+        if folder.is_dir()
+        else []
+    )
+    found = {path.name: files for path in subfolders if (files := list_files([path]).files)}
+    if not found:
+        raise UsageError(f"{folder} is not a folder with a subfolder of examples for each name.")
+    return found
+
+
+def gallery(space: Workspace, name: str | None = None) -> Gallery:
+    """The examples of one name or of all, described now if this method has not seen them yet."""
+    method, blobs, examples = space.method, [], []
+    if name is not None:
+        space.names.id_of(name)
+    elif not space.names.all():
+        raise InkdexError(
+            f"No names are enrolled in {space.database.folder}."
+            " Add one with: inkdex enroll NAME EXAMPLE"
+        )
+    for example in space.names.examples(method.version, name):
+        blob = example.vectors
+        if blob is None and (probe := probe_of(space, example)):
+            space.names.keep_vectors(example.id, method.version, probe.vectors)
+            blob = pack(probe.vectors)
+        if blob:
+            blobs.append(blob)
+            examples.append(example)
+    rows, owners = unpack(blobs, method.width)
+    return Gallery(examples, rows, np.searchsorted(owners, np.arange(len(blobs))))
+
+
+def probe_of(space: Workspace, example: Example) -> Probe | None:
+    return space.method.probe(from_png(space.names.png(example)))

@@ -1,0 +1,117 @@
+"""Names the enrolled marks on pages. A wrong name is far worse than none."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from inkdex.jobs.batches import Batch
+from inkdex.jobs.enroll import gallery
+from inkdex.jobs.indexing import describe_page
+from inkdex.jobs.inputs import each_page
+from inkdex.jobs.letterheads import Heading, key_of, read_headings
+from inkdex.jobs.workspace import Workspace
+from inkdex.marks import Box, Kind, Mark, Size
+from inkdex.reading.documents import ImageLike
+from inkdex.reading.page import Page, Source
+from inkdex.store.catalogue import MarkRecord, PageRecord
+
+LEAD = 0.03  # similarity by which a name must beat every other
+SAME_PLACE = 0.6  # share of the smaller box from which two marks are one
+Cue = Literal["mark", "print", "both"]
+Seen = tuple[PageRecord, list[Heading]]
+
+
+@dataclass(frozen=True)
+class Found:
+    name: str
+    kind: Kind
+    box: Box
+    score: float
+    """Similarity to the nearest example; 0 for a name that was only read."""
+    cue: Cue
+
+
+@dataclass(frozen=True)
+class PageNames:
+    path: Path | None
+    """None for an image in memory."""
+    page: int
+    page_size: Size
+    found: list[Found]
+    """Best first. Empty means unknown."""
+    strangers: list[Mark]
+    """Clear marks that got no name."""
+
+
+class Namer:
+    """`see` runs in workers, and `name` judges what it saw."""
+
+    def __init__(self, space: Workspace, kind: Kind | None) -> None:
+        self._method, self._kind, self._gallery = space.method, kind, gallery(space)
+        self._owners = np.array([example.name for example in self._gallery.examples])
+        self._printed = defaultdict(list)
+        for name in space.names.all():
+            if name.printed and kind in (None, "logo"):
+                self._printed[key_of(name.printed)].append(name.name)
+        self.see = partial(_see, space.method_name, bool(self._printed))
+
+    def name(self, path: Path | None, seen: Seen) -> PageNames:
+        page, headings = seen
+        printed = {name: h.box for h in headings for name in self._printed.get(h.key, ())}
+        read = next(iter(printed)) if len(printed) == 1 else ""
+        guesses = [guess for record in page.marks if (guess := self._guess(record, read))]
+        found: list[Found] = []
+        for guess in sorted(guesses, key=lambda guess: -guess.score):
+            rivals = [f.box for f in found if f.name == guess.name or f.kind == guess.kind]
+            if all(guess.box.overlap(box) < SAME_PLACE for box in rivals):
+                found.append(guess)
+        if read and not any(f.kind == "logo" for f in found):
+            found.append(Found(read, "logo", printed[read], 0.0, "print"))
+        clear = [
+            r.mark
+            for r in page.marks
+            if r.mark.score >= self._method.sure and self._kind in (None, r.mark.kind)
+        ]
+        strangers = [m for m in clear if all(m.box.overlap(f.box) < SAME_PLACE for f in found)]
+        return PageNames(path, page.number, page.size, found, strangers)
+
+    def _guess(self, record: MarkRecord, read: str) -> Found | None:
+        """`read` is the one name that the letterhead prints, or empty."""
+        if not self._gallery.examples:
+            return None
+        mark, limits = record.mark, self._method.thresholds[record.mark.kind]
+        similarities = self._gallery.similarities(record.vectors)
+        best = int(similarities.argmax())
+        if similarities[best] < limits.doubt:
+            return None
+        rival = similarities[self._owners != self._owners[best]].max(initial=-1)
+        if similarities[best] < max(limits.name, rival + LEAD):
+            best = int(np.where(self._owners == read, similarities, -1).argmax())
+            if (
+                self._owners[best] != read
+                or similarities[best] < limits.doubt
+                or mark.kind != "logo"
+            ):
+                return None
+        example = self._gallery.examples[best]
+        kind = self._kind or (mark.kind if mark.score >= self._method.sure else example.kind)
+        if kind not in (mark.kind, example.kind):
+            return None
+        cue: Cue = "both" if kind == "logo" and example.name == read else "mark"
+        return Found(example.name, kind, mark.box, round(float(similarities[best]), 4), cue)
+
+
+def _see(method_name: str, with_print: bool, source: Source | None, page: Page) -> Seen:
+    return describe_page(method_name, source, page), read_headings(
+        source, page
+    ) if with_print else []
+
+
+def identify(space: Workspace, images: Sequence[ImageLike], kind: Kind | None) -> Batch[PageNames]:
+    namer = Namer(space, kind)
+    return each_page(images, space.reader, namer.see, namer.name)

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+from samples import crop, known, sample, save
+
+import inkdex
+from inkdex.synthetic.letters import design, letter
+
+
+def test_copies_are_consistent_and_others_absent(archive, letters):
+    checks = archive.verify(letters, "Alpha")
+    assert [check.verdict for check in checks] == ["consistent"] * 3 + ["absent"] * 3
+    assert [check.ok for check in checks] == [True] * 3 + [False] * 3
+
+
+def test_a_tilted_stamp_is_consistent(archive, letters):
+    assert archive.verify(letters / "b1.pdf", "Paid")[0].verdict == "consistent"
+
+
+@pytest.mark.parametrize("faxed", [False, True])
+def test_a_removed_letter_is_found_where_it_was(archive, faxed):
+    logo = design("logo", 2).copy()
+    height, width = logo.shape
+    logo[int(0.68 * height) : -8, width // 10 : int(0.38 * width)] = 255
+    (check,) = archive.verify(letter(3, {"logo": logo}, faxed).image, "Alpha")
+    assert check.verdict == "altered"
+    panel = np.asarray(check.picture())[:, -374:]
+    rows, columns = np.nonzero((panel == (255, 170, 0)).all(axis=2))
+    assert rows.mean() > 0.65 * len(panel)
+    assert columns.mean() < 150
+
+
+def test_signatures_are_only_ever_alike(archive, letters):
+    paths = [letters / name for name in ("a2.jpg", "c1.png", "b2.png")]
+    assert [c.verdict for c in archive.verify(paths, "Treasurer")] == ["alike", "unlike", "absent"]
+
+
+def test_require_needs_no_index(fresh, letters):
+    checks = fresh.verify(letters, require=["signature", "stamp"])
+    assert {check.path.name: check.missing for check in checks if not check.ok} == {
+        "a2.jpg": {"stamp": 1},
+        "b2.png": {"signature": 1, "stamp": 1},
+    }
+    assert not fresh.folder.exists()
+
+
+def test_one_party_signing_twice_counts_once(fresh, tmp_path):
+    once = save(tmp_path / "once.pdf", sample(1, signature=1), sample(2, signature=1))
+    both = save(tmp_path / "both.pdf", sample(1, signature=1), sample(2, signature=2))
+    checks = fresh.verify([once, both], require={"signature": 2})
+    assert [check.missing for check in checks] == [{"signature": 1}, {}]
+
+
+def test_any_example_of_a_name_will_do(fresh):
+    fresh.enroll("Redesigned", [crop("logo", 2), crop("logo", 3)])
+    assert fresh.verify(known("b2.png").image, "Redesigned")[0].verdict == "consistent"
+
+
+def test_an_unknown_name_is_an_error(archive, letters):
+    with pytest.raises(inkdex.InkdexError, match="'Gamma' is not enrolled"):
+        archive.verify(letters, "Gamma")

@@ -1,0 +1,57 @@
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+from samples import crop, known, matched
+
+import inkdex
+
+
+def execute(folder, script):
+    with closing(sqlite3.connect(folder / "inkdex.sqlite")) as connection:
+        connection.executescript(script)
+
+
+def test_a_new_index_is_its_owners_alone(fresh):
+    fresh.enroll("Alpha", crop("logo", 2))
+    for path in (fresh.folder, *fresh.folder.iterdir()):
+        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0
+
+
+def test_a_newer_format_is_refused(fresh):
+    fresh.enroll("Alpha", crop("logo", 2))
+    fresh.close()
+    execute(fresh.folder, "PRAGMA user_version = 99")
+    with pytest.raises(inkdex.InkdexError, match=r"format 99.*Upgrade inkdex"):
+        fresh.status()
+
+
+def test_a_damaged_index_is_named(fresh):
+    fresh.folder.mkdir()
+    (fresh.folder / "inkdex.sqlite").write_bytes(b"not SQLite" * 50)
+    with pytest.raises(inkdex.InkdexError, match="Cannot use the index"):
+        fresh.status()
+
+
+def test_other_weights_are_replaced_with_the_scans_offline(fresh, letters, tmp_path):
+    scans = shutil.copytree(letters, tmp_path / "scans")
+    fresh.index(scans)
+    fresh.enroll("Beta", crop("logo", 3))
+    before = fresh.search(crop("logo", 2))
+    shutil.rmtree(scans)
+    execute(
+        fresh.folder,
+        "UPDATE layers SET version = 'old'; UPDATE marks SET vectors = zeroblob(6);"
+        "UPDATE example_vectors SET version = 'old', vectors = zeroblob(6)",
+    )
+    assert fresh.search(crop("logo", 2)) == before
+    assert fresh.identify(known("b2.png").image)[0].found[0].name == "Beta"
+
+
+def test_a_search_sees_what_another_writer_added(fresh, letters):
+    fresh.index(letters / "a1.png")
+    assert matched(fresh.search(crop("logo", 2))) == {"a1.png"}
+    inkdex.Archive(fresh.folder).index(letters / "a2.jpg")
+    assert matched(fresh.search(crop("logo", 2))) == {"a1.png", "a2.jpg"}

@@ -1,0 +1,60 @@
+import ast
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+LAYERS = ["__main__", "cli", "__init__", "archive", "jobs", "methods", "store", "reading"]
+LAYERS += ["synthetic", "marks", "pixels", "errors"]
+OFFLINE = """
+import sys
+sys.modules["torch"] = None
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        raise RuntimeError("the network was used")
+sys.addaudithook(refuse)
+"""
+
+
+def test_imports_point_down():
+    for file in (ROOT / "src/inkdex").rglob("*.py"):
+        layer = file.relative_to(ROOT / "src/inkdex").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("inkdex"):
+                target = (*node.module.split("."), "__init__")[1]
+                assert LAYERS.index(target) >= LAYERS.index(layer), (file, node.module)
+                assert layer != "cli" or target in ("cli", "__init__"), (file, node.module)
+
+
+def test_telemetry_is_off_before_onnxruntime_loads():
+    script = "import inkdex, os, sys\n"
+    script += "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    env = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env).split() == [
+        b"1",
+        b"False",
+    ]
+
+
+def test_the_wheel_runs_the_demo_offline_without_pytorch(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=ROOT,
+        check=True,
+    )
+    (wheel,) = tmp_path.glob("*.whl")
+    assert wheel.stat().st_size < 25e6
+    site = tmp_path / "site"
+    zipfile.ZipFile(wheel).extractall(site)
+    assert (site / "inkdex/py.typed").exists()
+    (site / "sitecustomize.py").write_text(OFFLINE)
+    env = os.environ | {"PYTHONPATH": str(site)}
+    lines = subprocess.check_output(
+        [sys.executable, "-m", "inkdex", "demo", "--json"], cwd=tmp_path, env=env
+    )
+    matches = [hit["kind"] for hit in map(json.loads, lines.splitlines()) if hit["match"]]
+    assert matches == ["logo"] * 4 + ["signature"] * 3 + ["stamp"] * 3
+    assert (tmp_path / "inkdex-demo/hits.png").exists()
