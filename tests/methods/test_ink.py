@@ -32,7 +32,7 @@ def test_ink_that_the_edge_cuts_is_dropped():
     mark = np.pad(design("logo", 2), 30)
     sloppy = mark.copy()
     sloppy[-12:, 10:60] = 255
-    assert np.array_equal(without_intruders(sloppy), mark)
+    assert np.array_equal(without_intruders(sloppy, extent(mark)), mark)
 
 
 @pytest.mark.parametrize("seed", range(6))

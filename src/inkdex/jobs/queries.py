@@ -9,17 +9,19 @@ import numpy as np
 
 from inkdex.errors import NoMarkError, UsageError
 from inkdex.marks import Box, Kind, size_of
+from inkdex.methods.ink import lift
 from inkdex.methods.interface import Method, Probe
-from inkdex.pixels import Gray, fit, shrink
+from inkdex.pixels import VISIBLE_INK, Gray, fit, shrink
 from inkdex.reading.documents import ImageLike, read_page
 
 SMALLEST_PAGE = 450  # pixels on the short side
 SMALLEST_QUERY = 8  # pixels on either side
 LARGEST_QUERY = 400  # pixels on the long side; it leaves room for a sloppy margin
-PRINT_SCALE = 1200  # pixels on the long side at which letters are counted
-LETTER_HEIGHT = (4, 26)  # pixels at that scale: 3 to 18 points
-FEWEST_LETTERS = 25  # on a page
-FULL_OF_PRINT = 300  # letters; more than any stamp holds
+PRINT_SCALE = 1000  # pixels on the long side at which letters are counted
+LETTER_HEIGHT = (4, 20)  # pixels at that scale: 3 to 16 points
+# What tells a page from a large crop, set between the training pages and their marks enlarged.
+FEWEST_LETTERS, MOSTLY_PRINT = 20, 0.5  # a sparse page: letters, and their share of the ink
+FULL_OF_PRINT, SOME_PRINT = 260, 0.1  # a full page
 SMALL_MARK = 0.2  # most share of a page that one of its marks covers
 
 
@@ -50,13 +52,8 @@ def read_query(
                 f" which is {page.size[0]} by {page.size[1]} pixels."
             )
         crops = [box.reframed(page.size, size_of(page.image)).cut(page.image)]
-    elif boxes := _marks_on_page(page.image, method, kind, told=query.page is not None):
+    elif boxes := _marks_on_page(page.image, query, method, kind):
         crops = [box.grown(box.h / 25, box.h / 25).cut(page.image) for box in boxes]
-    elif query.page is not None or (_is_sheet(page.image) and _letters(page.image) > FULL_OF_PRINT):
-        raise NoMarkError(
-            f"{query.label} shows no {kind or 'logo, signature or stamp'} that inkdex can find."
-            " Point to one with --box X,Y,W,H."
-        )
     crops = [shrink(crop, LARGEST_QUERY) for crop in crops if min(crop.shape) >= SMALLEST_QUERY]
     probes = [probe for crop in crops if (probe := method.probe(crop))]
     if not probes:
@@ -78,25 +75,27 @@ def read_example(
     return probes[0]
 
 
-def _marks_on_page(image: Gray, method: Method, kind: Kind | None, told: bool) -> list[Box]:
+def _marks_on_page(image: Gray, query: Query, method: Method, kind: Kind | None) -> list[Box]:
     """Nothing if the image is itself one mark, however large."""
-    if not told and (min(image.shape) < SMALLEST_PAGE or _letters(image) < FEWEST_LETTERS):
-        return []
+    certain = query.page is not None
+    if not certain:
+        letters, share = _print_in(image) if min(image.shape) >= SMALLEST_PAGE else (0, 0.0)
+        certain = letters >= FULL_OF_PRINT and share >= SOME_PRINT
+        if not certain and (letters < FEWEST_LETTERS or share < MOSTLY_PRINT):
+            return []
     marks = [m for m in method.detect(image, method.sure) if kind in (None, m.kind)]
-    return [mark.box for mark in marks if told or mark.box.area < SMALL_MARK * image.size]
+    if certain and not marks:
+        raise NoMarkError(
+            f"{query.label} shows no {kind or 'logo, signature or stamp'} that inkdex can find."
+            " Point to one with --box X,Y,W,H."
+        )
+    return [mark.box for mark in marks if certain or mark.box.area < SMALL_MARK * image.size]
 
 
-def _is_sheet(image: Gray) -> bool:
-    short, long = sorted(size_of(image))
-    return short >= SMALLEST_PAGE and 1.2 < long / short < 1.7
-
-
-def _letters(image: Gray) -> int:
-    """Blobs the size of print, or 0 if strokes far larger hold most of the ink."""
-    dark = cv2.adaptiveThreshold(
-        fit(image, PRINT_SCALE), 1, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY_INV, 31, 25
-    )
-    stats = cv2.connectedComponentsWithStats(dark)[2][1:]
+def _print_in(image: Gray) -> tuple[int, float]:
+    """The number of blobs that are the size of letters on a page, and their share of the ink."""
+    ink = lift(fit(image, PRINT_SCALE)) > VISIBLE_INK
+    stats = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:]
     heights, areas = stats[:, cv2.CC_STAT_HEIGHT], stats[:, cv2.CC_STAT_AREA]
     letters = (heights >= LETTER_HEIGHT[0]) & (heights <= LETTER_HEIGHT[1])
-    return int(letters.sum()) if areas[letters].sum() > 0.25 * np.sum(areas) else 0
+    return int(letters.sum()), float(areas[letters].sum() / max(1, areas.sum()))

@@ -84,7 +84,7 @@ def _score(
     wrong, count = [judged[mark] for mark in feedback.wrong], SHORTLIST
     while True:
         shortlist = index.nearest(np.vstack(examples), count, kind)
-        scores = space.method.rank(examples, wrong, shortlist.rows)
+        scores = space.method.rank(examples, wrong, shortlist.rows, shortlist.scores)
         scores[np.isin(shortlist.marks, feedback.right)] = 1
         scores[np.isin(shortlist.marks, feedback.wrong)] = -1
         matches = scores >= space.method.thresholds[kind or _voted_kind(shortlist, scores)].match

@@ -58,14 +58,15 @@ def lift_from_page(page: Gray, box: Box, reach: Box, side: int) -> Ink:
     return lift(255 - crop if on_dark else crop)
 
 
-def without_intruders(ink: Ink) -> Ink:
-    """Drop what the crop's edge cuts through, unless that is most of the ink."""
-    labels = np.asarray(cv2.connectedComponents((ink > VISIBLE_INK).view(np.uint8))[1], np.intp)
-    inner = np.ones(labels.max() + 1, np.uint8)
-    inner[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 0
-    inner[0] = 1
-    kept = ink * inner[labels]
-    return kept if cv2.sumElems(kept)[0] > 0.6 * cv2.sumElems(ink)[0] else ink
+def without_intruders(ink: Ink, mark: Box) -> Ink:
+    """Drop the blobs that reach the crop's edge and have their centre outside the mark's box."""
+    _, found, _, centres = cv2.connectedComponentsWithStats((ink > VISIBLE_INK).view(np.uint8))
+    labels = np.asarray(found, np.intp)
+    kept = np.ones(len(centres), bool)
+    kept[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
+    kept |= np.all((centres >= mark.corners[:2]) & (centres <= mark.corners[2:]), axis=1)
+    kept[0] = True
+    return np.asarray(ink * kept[labels])
 
 
 def tilt(ink: Ink) -> float:

@@ -61,5 +61,10 @@ class Method(Protocol):
     def probe(self, crop: Gray) -> Probe | None:
         """None for a blank crop."""
 
-    def rank(self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats) -> Floats:
-        """Score a shortlist's rows, given vectors of examples and of marks known to be wrong."""
+    def rank(
+        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+    ) -> Floats:
+        """Rate a shortlist's rows, whose marks were detected with `scores`.
+
+        `examples` and `wrong` hold the vectors of each mark that is known to be right or wrong.
+        """

@@ -14,15 +14,16 @@ CELLS_VISITED = 8  # of about the square root of the number of vectors
 
 @dataclass(frozen=True, eq=False)
 class Shortlist:
-    """Vectors, and for each the id of its mark, the id of its page, and its kind's number."""
+    """Vectors, and for each its mark's id, page id, kind number and detection score."""
 
     rows: Floats
     marks: Floats
     pages: Floats
     kinds: Floats
+    scores: Floats
 
     def __getitem__(self, which: Floats) -> "Shortlist":
-        return Shortlist(self.rows[which], self.marks[which], self.pages[which], self.kinds[which])
+        return Shortlist(*(column[which] for column in vars(self).values()))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -36,9 +37,8 @@ class VectorIndex:
             list(zip(*database.rows(query, layer.id), strict=True)) or [()] * 5
         )
         rows, owners = unpack(blobs, width)
-        columns = (marks, pages, [KINDS.index(kind) for kind in kinds])
-        self._all = Shortlist(rows, *(np.array(column, np.int64)[owners] for column in columns))
-        self._scores = np.array(scores)[owners]
+        columns = (marks, pages, [KINDS.index(kind) for kind in kinds], scores)
+        self._all = Shortlist(rows, *(np.array(column)[owners] for column in columns))
 
     def nearest(self, queries: Floats, count: int, kind: Kind | None) -> Shortlist:
         """The `count` vectors that are most like any of the queries."""
@@ -55,7 +55,7 @@ class VectorIndex:
     def typical(self, min_score: float, kind: Kind | None) -> Shortlist:
         """The first vector of each mark."""
         first = np.diff(self._all.marks, prepend=0) != 0
-        return self._all[first & (self._scores >= min_score) & self._of_kind(kind)]
+        return self._all[first & (self._all.scores >= min_score) & self._of_kind(kind)]
 
     def _of_kind(self, kind: Kind | None) -> Floats:
         return np.isin(self._all.kinds, [KINDS.index(k) for k in KINDS if kind in (None, k)])

@@ -11,12 +11,13 @@ from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
 from inkdex.pixels import Floats, Gray, Ink, shrink
 
-DOUBTFUL = 0.08  # least score of a candidate; a missed mark is lost for good
+DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
 SAME_PLACE = 0.7  # IoU from which two candidates would give the same picture
 MARGIN = 0.0025  # of the page's long side, added round a box since its edges are coarse
 PICTURE_SIDE = 288  # pixels, at most
 GRAY_STEP = 51  # six levels of gray pack into half the bytes and describe as well
+MOST = 0.6  # share of a query's ink that a cut must keep to pass for the whole mark
 SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
 # From `python -m training.calibrate`.
@@ -58,13 +59,22 @@ class Learned:
         if not ink.any():
             return None
         found = views.locate(ink)
-        cuts = _distinct([ink, without_intruders(ink), _within(ink, found)])
-        kind = found.kind if found else "logo"
-        vectors = views.query_vectors([*cuts, *negative], kind)
-        return Probe(kind, crop, cuts[0], vectors)
+        kind, alone, cuts = "logo" if found is None else found.kind, extent(ink), [ink]
+        if found:
+            cleaned = without_intruders(ink, found.box)
+            boxed = np.zeros_like(ink)
+            found.box.cut(boxed)[:] = found.box.cut(ink)
+            if _holds_most(cleaned, ink):
+                alone, cuts = extent(cleaned), [cleaned, ink]
+            if _holds_most(boxed, ink) or found.score >= self.sure:
+                cuts.append(boxed)
+        vectors = views.query_vectors([*_distinct(cuts), *negative], kind)
+        return Probe(kind, crop, alone.grown(2, 2).cut(ink), vectors)
 
-    def rank(self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats) -> Floats:
-        return ranking.rank(examples, wrong, rows)
+    def rank(
+        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+    ) -> Floats:
+        return ranking.rank(examples, wrong, rows, np.minimum(scores / self.sure, 1))
 
 
 def _picture(ink: Ink) -> Gray:
@@ -72,19 +82,15 @@ def _picture(ink: Ink) -> Gray:
     return np.asarray((255 - levels.astype(np.uint8))[shrink(ink, PICTURE_SIDE)])
 
 
-def _within(ink: Ink, mark: Mark | None) -> Ink:
-    if mark is None:
-        return ink
-    kept = np.zeros_like(ink)
-    mark.box.cut(kept)[:] = mark.box.cut(ink)
-    return kept
+def _holds_most(part: Ink, ink: Ink) -> bool:
+    return bool(part.sum() >= MOST * ink.sum())
 
 
 def _distinct(cuts: list[Ink]) -> list[Ink]:
-    """The cuts that differ in extent, trimmed, the last first."""
+    """The cuts that differ in extent, trimmed."""
     kept: dict[Box, Ink] = {}
     for cut in cuts:
         box = extent(cut)
         if cut.any() and all(box.iou(other) < SAME_CUT for other in kept):
             kept[box] = box.grown(2, 2).cut(cut)
-    return list(kept.values())[::-1]
+    return list(kept.values())

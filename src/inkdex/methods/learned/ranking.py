@@ -1,4 +1,9 @@
-"""Scores a shortlist, letting the surest hits speak for the query."""
+"""Rates a shortlist, letting the copies of a mark speak for each other.
+
+Each of the best rows is averaged with its mutual nearest neighbours, and the query with its best
+hits. That cancels what is peculiar to one copy. The result is blended with the plain similarity,
+which keeps the query from drifting to a frequent look-alike.
+"""
 
 from collections.abc import Sequence
 
@@ -6,10 +11,53 @@ import numpy as np
 
 from inkdex.pixels import Floats
 
-HELPERS = 6  # best hits that join the query
-TRUSTED = 0.5  # similarity from which a hit starts to count as an example
-ROUNDS = 2
+SMOOTHED = 150  # best rows that take part; the others keep their plain similarity
+NEIGHBOURS = 6
+SHARPNESS = 3  # power of the similarity that weighs a neighbour
+BLEND = 0.5  # share of the smoothed similarity
+DOUBT = 0.15  # share of its similarity that the most doubtful mark loses
 
 
-def rank(examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats) -> Floats:
-    return np.asarray((rows @ np.vstack(examples).T).max(axis=1))
+def rank(
+    examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, clarity: Floats
+) -> Floats:
+    """`clarity` runs from 0 to 1, where the detector was sure of the row's mark."""
+    trust = (1 - DOUBT * (1 - clarity)).astype(np.float32)
+    scores: Floats = _nearest(examples, rows) * trust
+    if not len(rows):
+        return scores
+    if wrong:
+        # A row that is nearer to a wrong mark than to any example belongs with the wrong one.
+        trust *= (1 - 2 * (_nearest(wrong, rows) - scores)).clip(0, 1)
+        scores = _nearest(examples, rows) * trust
+    best = np.argsort(-scores, kind="stable")[:SMOOTHED]
+    smooth = _smoothed(rows[best])
+    queries = [_expanded(views, rows[best], smooth, trust[best]) for views in examples]
+    if len(queries) > 1:
+        queries.append(_unit(np.sum(queries, axis=0)))
+    gain = _nearest([np.array(queries)], smooth) * trust[best] - scores[best]
+    scores[best] += BLEND * gain
+    return scores
+
+
+def _nearest(marks: Sequence[Floats], rows: Floats) -> Floats:
+    return np.asarray((np.vstack(marks) @ rows.T).max(axis=0))
+
+
+def _smoothed(rows: Floats) -> Floats:
+    similarity = rows @ rows.T
+    near = similarity >= np.sort(similarity, axis=1)[:, -min(len(rows), NEIGHBOURS + 1), None]
+    return _unit((similarity.clip(0) ** SHARPNESS * (near & near.T)) @ rows)
+
+
+def _expanded(views: Floats, rows: Floats, smooth: Floats, trust: Floats) -> Floats:
+    """The view that fits the best hit, joined by the best hits."""
+    similarity = views @ rows.T * trust
+    scores = similarity.max(axis=0)
+    helpers = np.argsort(-scores)[:NEIGHBOURS]
+    view = views[similarity[:, helpers[0]].argmax()]
+    return _unit(view + scores[helpers].clip(0) ** SHARPNESS @ smooth[helpers])
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
