@@ -74,6 +74,12 @@ def main() -> None:
         )
         report("peak MB of the largest process while indexing", float(json.loads(peak)))
 
+        for method in ("shape", "texture", "gsc"):
+            taken = seconds(
+                *INKDEX, "index", pages, "--index", scratch / method, "--method", method
+            )
+            report(f"{method}: indexing rate over the peer's", theirs / taken)
+
         with inkdex.Archive(index) as archive:
             for number in range(NAMES):
                 kind = inkdex.KINDS[number % 3]

@@ -49,7 +49,7 @@ def trials(method: Method, pages: list[LabelledPage]) -> dict[str, dict[str, lis
         def by_page(
             allowed: np.ndarray, ranked: bool, views: np.ndarray = probe.vectors
         ) -> np.ndarray:
-            scores, best = (rows[allowed] @ views.T).max(axis=1), np.zeros(len(pages))
+            scores, best = method.similarity(views, rows[allowed]).max(axis=0), np.zeros(len(pages))
             scores = method.rank([views], [], rows[allowed], clarity[allowed]) if ranked else scores
             np.maximum.at(best, owners[allowed], scores)
             return best

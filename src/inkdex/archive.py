@@ -20,7 +20,7 @@ from inkdex.jobs.discover import Group, discover, examples_of
 from inkdex.jobs.enroll import enroll, enroll_folder, enroll_probes, tidy
 from inkdex.jobs.evaluate import Evaluation, evaluate_set
 from inkdex.jobs.identify import PageNames, identify
-from inkdex.jobs.indexing import IndexReport, index
+from inkdex.jobs.indexing import IndexReport, complete_layer, index
 from inkdex.jobs.queries import Query
 from inkdex.jobs.search import Feedback, Hit, search
 from inkdex.jobs.sort import Filed, Mode, SortPlan, sort
@@ -28,7 +28,7 @@ from inkdex.jobs.status import Status, status
 from inkdex.jobs.verify import Check, Demand, examples_to_verify, verify
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, as_kind
-from inkdex.methods import DEFAULT_METHOD
+from inkdex.methods import DEFAULT_METHOD, require_kind
 from inkdex.reading.documents import ImageLike, PathLike, cause_of
 from inkdex.reading.folders import list_files
 from inkdex.store.names import Name
@@ -51,6 +51,7 @@ class Archive:
         folder: PathLike | None = None,
         *,
         method: str = DEFAULT_METHOD,
+        classifier: str | None = None,
         passwords: str | Sequence[str] = (),
         progress: OnProgress = None,
     ) -> None:
@@ -60,6 +61,7 @@ class Archive:
             .resolve()
         )
         self._method, self._reader = method, Reader(_several(passwords), progress)
+        self._classifier = classifier
         self._space: Workspace | None = None
         self._turn = threading.RLock()
 
@@ -88,7 +90,8 @@ class Archive:
         """
         feedback = Feedback(tuple(right), tuple(wrong))
         with self._opened() as space:
-            return search(space, _queries(query, page, box), top, _kind(kind), feedback)
+            complete_layer(space)
+            return search(space, _queries(query, page, box), top, self._kind(kind), feedback)
 
     def enroll(
         self,
@@ -107,14 +110,18 @@ class Archive:
         with self._opened(create=True) as space:
             if isinstance(examples, Group):
                 return enroll_probes(
-                    space, name, examples_of(space, examples), _kind(kind) or examples.kind, printed
+                    space,
+                    name,
+                    examples_of(space, examples),
+                    self._kind(kind) or examples.kind,
+                    printed,
                 )
-            return enroll(space, name, _queries(examples, page, box), _kind(kind), printed)
+            return enroll(space, name, _queries(examples, page, box), self._kind(kind), printed)
 
     def enroll_folder(self, folder: PathLike, *, kind: Kind | None = None) -> Batch[Name]:
         """Enroll each subfolder's files under the subfolder's name."""
         with self._opened(create=True) as space:
-            return enroll_folder(space, Path(folder), _kind(kind))
+            return enroll_folder(space, Path(folder), self._kind(kind))
 
     def names(self) -> list[Name]:
         """The enrolled names, in order."""
@@ -133,7 +140,7 @@ class Archive:
     def identify(self, images: Images, *, kind: Kind | None = None) -> Batch[PageNames]:
         """Name the enrolled marks on each page of files, folders or images."""
         with self._opened() as space:
-            return identify(space, _several(images), _kind(kind))
+            return identify(space, _several(images), self._kind(kind))
 
     def sort(
         self,
@@ -146,7 +153,7 @@ class Archive:
         dry_run: bool = False,
     ) -> Batch[Filed]:
         """Copy, move or link each document into its name's folder, and strangers into `unknown`."""
-        plan = SortPlan(Path(to).resolve(), _kind(by), mode, split, dry_run)
+        plan = SortPlan(Path(to).resolve(), self._kind(by), mode, split, dry_run)
         with self._opened() as space:
             return sort(space, [Path(path) for path in _several(paths)], plan)
 
@@ -163,7 +170,9 @@ class Archive:
         Without a name, no index is needed.
         """
         counts = require if isinstance(require, Mapping) else Counter(_several(require))
-        wanted = Demand({as_kind(kind): count for kind, count in counts.items()}, _kind(kind))
+        for required in counts:
+            self._kind(required)
+        wanted = Demand({as_kind(k): count for k, count in counts.items()}, self._kind(kind))
         if name is not None:
             with self._opened() as space:
                 wanted = replace(wanted, examples=examples_to_verify(space, tidy(name)))
@@ -172,7 +181,8 @@ class Archive:
     def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
         """Group the marks that recur in the index, largest group first."""
         with self._opened() as space:
-            return discover(space, _kind(kind), min_pages)
+            complete_layer(space)
+            return discover(space, self._kind(kind), min_pages)
 
     def sheet(self, results: Iterable[Hit] | Iterable[Group]) -> Image.Image:
         """A contact sheet of hits or of groups."""
@@ -188,13 +198,15 @@ class Archive:
         self, images: Images, *, min_score: float | None = None, kind: Kind | None = None
     ) -> Batch[PageMarks]:
         """`inkdex.detect` with this archive's method and passwords."""
-        return detect_marks(_several(images), self._method, self._reader, min_score, _kind(kind))
+        return detect_marks(
+            _several(images), self._method, self._reader, min_score, self._kind(kind)
+        )
 
     def evaluate(
         self, labelled_set: PathLike, *, split: str | None = None, kind: Kind | None = None
     ) -> Evaluation:
         """Measure the method on a labelled set, without touching this archive's index."""
-        return evaluate_set(Path(labelled_set), self._method, self._reader, split, _kind(kind))
+        return evaluate_set(Path(labelled_set), self._method, self._reader, split, self._kind(kind))
 
     def status(self) -> Status:
         """What the index holds, and which files failed."""
@@ -214,12 +226,16 @@ class Archive:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _kind(self, kind: Kind | None) -> Kind | None:
+        require_kind(self._method, kind and as_kind(kind))
+        return kind
+
     @contextmanager
     def _opened(self, create: bool = False) -> Iterator[Workspace]:
         with self._turn:
             try:
                 self._space = self._space or Workspace(
-                    self.folder, self._method, self._reader, create
+                    self.folder, self._method, self._reader, create, self._classifier
                 )
             except OSError as error:
                 raise InkdexError(
@@ -269,7 +285,3 @@ def _several(given: Any) -> list[Any]:
 
 def _queries(given: Queries, page: int | None, box: Box | Sequence[int] | None) -> list[Query]:
     return [one if isinstance(one, Query) else Query(one, page, box) for one in _several(given)]
-
-
-def _kind(kind: str | None) -> Kind | None:
-    return None if kind is None else as_kind(kind)

@@ -34,6 +34,6 @@ def test_neighbours_finds_planted_twins_without_comparing_all_pairs():
     rows = np.repeat(rng.normal(size=(4000, 32)), 2, axis=0) + rng.normal(0, 0.1, (8000, 32))
     rows = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype(np.float32)
     faiss.cvar.indexIVF_stats.reset()
-    _, positions = neighbours(rows, rows, 2)
+    positions = neighbours(rows, rows, 2)
     assert np.mean(positions[:, 1] == np.arange(8000) ^ 1) > 0.99
     assert 0 < faiss.cvar.indexIVF_stats.ndis < 0.15 * 8000**2

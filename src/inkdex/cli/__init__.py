@@ -1,6 +1,7 @@
 """The `inkdex` command: parse, call the public API, present."""
 
 import sys
+import warnings
 from importlib import metadata
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from inkdex import InkdexError
 from inkdex.cli import checking, finding, naming
-from inkdex.cli.output import say
+from inkdex.cli.output import say, shown
 
 app = typer.Typer(
     add_completion=False,
@@ -40,6 +41,7 @@ def _inkdex(
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"{shown(message)}\n"
     try:
         app(prog_name="inkdex")
     except InkdexError as error:

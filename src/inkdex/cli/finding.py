@@ -99,7 +99,7 @@ def search(
             "--right and --wrong judge the hits of one query. Give one, or --pool them."
         )
     every: list[Hit] = []
-    with Archive(index, method=method, passwords=password or ()) as archive:
+    with output.working("Adding the method's layer", index, method, password) as archive:
         refused = 0
         for group in groups:
             try:

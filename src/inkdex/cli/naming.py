@@ -103,10 +103,11 @@ def identify(
     index: options.Index = None,
     method: options.Method = DEFAULT_METHOD,
     password: options.Passwords = None,
+    classifier: options.Classifier = None,
     json: options.Json = False,
 ) -> None:
     """Name the enrolled marks on each page."""
-    with output.working("Identifying", index, method, password) as archive:
+    with output.working("Identifying", index, method, password, classifier) as archive:
         pages = archive.identify(paths, kind=kind)
     if json:
         output.print_json(pages)
@@ -143,13 +144,14 @@ def sort(
     index: options.Index = None,
     method: options.Method = DEFAULT_METHOD,
     password: options.Passwords = None,
+    classifier: options.Classifier = None,
     json: options.Json = False,
 ) -> None:
     """File documents into one folder for each name, and strangers into `unknown`."""
     if move and link:
         raise UsageError("Choose --move or --link, not both.")
     mode: Literal["copy", "move", "link"] = "move" if move else "link" if link else "copy"
-    with output.working("Sorting", index, method, password) as archive:
+    with output.working("Sorting", index, method, password, classifier) as archive:
         filed = archive.sort(paths, to, by=by, mode=mode, split=split, dry_run=dry_run)
     if json:
         output.print_json(filed)
@@ -176,10 +178,11 @@ def discover(
     kind: options.Kind = None,
     index: options.Index = None,
     method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
     json: options.Json = False,
 ) -> None:
     """Group the marks that recur in the index, largest group first."""
-    with Archive(index, method=method) as archive:
+    with output.working("Adding the method's layer", index, method, password) as archive:
         groups = archive.discover(kind=kind, min_pages=min_pages)
         if json:
             output.print_json(groups)

@@ -17,7 +17,11 @@ Index = Annotated[
     ),
 ]
 Method = Annotated[
-    str, typer.Option("--method", metavar="NAME", help="How marks are found and compared.")
+    str, typer.Option("--method", metavar="NAME", help="learned, shape, texture or gsc.")
+]
+Classifier = Annotated[
+    str | None,
+    typer.Option("--classifier", metavar="NAME", help="For the shape method: svm, nn or knn."),
 ]
 Kind = Annotated[inkdex.Kind | None, typer.Option("--kind", help="Only marks of this kind.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]

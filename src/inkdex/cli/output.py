@@ -5,7 +5,8 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 import typer
@@ -88,21 +89,44 @@ def save_pages(pictures: Iterable[tuple[Path, int, Image.Image]], folder: Path, 
 
 @contextmanager
 def working(
-    doing: str, index: Path | None, method: str, passwords: list[str] | None
+    doing: str,
+    index: Path | None,
+    method: str,
+    passwords: list[str] | None,
+    classifier: str | None = None,
 ) -> Iterator[Archive]:
     """An archive that reports its progress."""
     with (
         progress_bar(doing) as progress,
-        Archive(index, method=method, passwords=passwords or (), progress=progress) as archive,
+        Archive(
+            index,
+            method=method,
+            classifier=classifier,
+            passwords=passwords or (),
+            progress=progress,
+        ) as archive,
     ):
         yield archive
 
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Callable[[Progress], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
+    """A bar on a terminal, from the first report until the last file is done."""
+    with ExitStack() as shown_bar:
+        update: Callable[..., None] | None = None
+
+        def report(now: Progress) -> None:
+            nonlocal update
+            update = update or _start_bar(doing, shown_bar)
+            update(completed=now.files_done, total=now.files, pages=now.pages_done)
+            if now.files_done == now.files:
+                shown_bar.close()
+                update = None
+
+        yield report if sys.stderr.isatty() else None
+
+
+def _start_bar(doing: str, stack: ExitStack) -> Callable[..., None]:
     from rich import progress
     from rich.console import Console
 
@@ -113,11 +137,10 @@ def progress_bar(doing: str) -> Iterator[Callable[[Progress], None] | None]:
         "files, {task.fields[pages]:,} pages",
         progress.TimeRemainingColumn(),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(doing, total=None, pages=0)
-        yield lambda now: bar.update(
-            task, completed=now.files_done, total=now.files, pages=now.pages_done
-        )
+    bar = stack.enter_context(
+        progress.Progress(*columns, console=Console(stderr=True), transient=True)
+    )
+    return partial(bar.update, bar.add_task(doing, total=None, pages=0))
 
 
 def finish(failures: Sequence[UnreadableError], passed_over: int = 0) -> None:

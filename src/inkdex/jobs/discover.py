@@ -8,7 +8,7 @@ import numpy as np
 from inkdex.errors import UsageError
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import KINDS, Kind
-from inkdex.methods.interface import Probe
+from inkdex.methods.interface import Probe, Similarity
 from inkdex.pixels import Floats, from_png
 from inkdex.store.catalogue import StoredMark
 from inkdex.store.vectors import Shortlist, neighbours
@@ -31,9 +31,10 @@ class Group:
 
 
 class _Clusters:
-    """Average linkage. The mean similarity of two clusters is the product of their mean vectors."""
+    """Compared by their mean vectors. Where similarity is a product, that is average linkage."""
 
-    def __init__(self, rows: Floats, limits: Floats) -> None:
+    def __init__(self, rows: Floats, limits: Floats, similarity: Similarity) -> None:
+        self.similarity = similarity
         self._sums, self._limits = rows.copy(), limits.copy()
         self.members = {row: [row] for row in range(len(rows))}
         self.home = np.arange(len(rows))
@@ -61,7 +62,13 @@ class _Clusters:
 
     def most_typical(self, cluster: int, rows: Floats) -> list[int]:
         members = np.array(self.members[cluster])
-        return list(members[np.argsort(-rows[members] @ self.mean(cluster), kind="stable")])
+        return list(
+            members[
+                np.argsort(
+                    -self.similarity(self.mean(cluster)[None], rows[members])[0], kind="stable"
+                )
+            ]
+        )
 
 
 def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]:
@@ -69,8 +76,8 @@ def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]
     marks = space.vectors().typical(CLEAR_ENOUGH * method.sure, None)
     if not len(marks):
         return []
-    limits = np.array([method.thresholds[k].group for k in KINDS])[marks.kinds]
-    clusters = _Clusters(marks.rows, limits)
+    limits = np.array([method.thresholds[KINDS[k]].group for k in marks.kinds])
+    clusters = _Clusters(marks.rows, limits, method.similarity)
     while _join_neighbours(clusters, float(limits.min())):
         pass
     _join_turned(space, clusters, marks)
@@ -94,19 +101,29 @@ def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]
 
 
 def _likeliest_first(
-    similarities: Floats, positions: Floats, least: float
+    similarity: Similarity, rows: Floats, queries: Floats, least: float
 ) -> Iterator[tuple[int, int, float]]:
-    queries, places = np.nonzero((similarities >= least) & (positions >= 0))
-    for n in np.argsort(-similarities[queries, places], kind="stable"):
-        yield queries[n], positions[queries[n], places[n]], similarities[queries[n], places[n]]
+    """Pairs of a query and a row near it, with their similarity."""
+    positions = neighbours(rows, queries, NEIGHBOURS)
+    alike = np.array(
+        [
+            similarity(query[None], rows[near])[0]
+            for query, near in zip(queries, positions, strict=True)
+        ]
+    )
+    asked, places = np.nonzero((alike >= least) & (positions >= 0))
+    for n in np.argsort(-alike[asked, places], kind="stable"):
+        yield asked[n], positions[asked[n], places[n]], alike[asked[n], places[n]]
 
 
 def _join_neighbours(clusters: _Clusters, least: float) -> bool:
     """One round. Later rounds join the fragments of a group that is larger than NEIGHBOURS."""
     numbers, means = clusters.means()
-    for one, other, _ in _likeliest_first(*neighbours(means, means, NEIGHBOURS), least):
+    for one, other, _ in _likeliest_first(clusters.similarity, means, means, least):
         a, b = clusters.home[numbers[one]], clusters.home[numbers[other]]
-        if a != b and clusters.mean(a) @ clusters.mean(b) >= clusters.limit(a, b):
+        if a != b and clusters.similarity(
+            clusters.mean(a)[None], clusters.mean(b)[None]
+        ) >= clusters.limit(a, b):
             clusters.join(a, b)
     return len(clusters.members) < len(numbers)
 
@@ -131,16 +148,12 @@ def _join_turned(space: Workspace, clusters: _Clusters, marks: Shortlist) -> Non
         return
     owners = [n for n, probe in probes.items() for _ in probe.vectors]
     views = np.vstack([probe.vectors for probe in probes.values()])
-    strict = np.array([space.method.thresholds[k].name for k in KINDS])
+    strict = np.array([space.method.thresholds[KINDS[k]].name for k in marks.kinds])
     for view, other, similarity in _likeliest_first(
-        *neighbours(means, views, NEIGHBOURS), strict.min()
+        clusters.similarity, means, views, strict.min()
     ):
         a, b = clusters.home[owners[view]], clusters.home[numbers[other]]
-        if (
-            a != b
-            and similarity
-            >= max(strict[marks.kinds[[a, b]]].max(), clusters.limit(a, b)) + TURNED_MARGIN
-        ):
+        if a != b and similarity >= max(strict[a], strict[b], clusters.limit(a, b)) + TURNED_MARGIN:
             clusters.join(a, b)
 
 

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from inkdex.errors import InkdexError, NoMarkError, UnreadableError, UsageError
 from inkdex.jobs.batches import Batch
 from inkdex.jobs.queries import Query, read_example
@@ -24,15 +22,11 @@ LONGEST_NAME = 200  # characters
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Every example's vectors. `rows[starts[n]]` is the first of `examples[n]`."""
+    """Every example's vectors, and for each row the position of its example."""
 
     examples: list[Example]
     rows: Floats
-    starts: Floats
-
-    def similarities(self, vectors: Floats) -> Floats:
-        """Of one mark to each example."""
-        return np.maximum.reduceat((vectors @ self.rows.T).max(axis=0), self.starts)
+    owners: Floats
 
 
 def tidy(name: str) -> str:
@@ -117,6 +111,8 @@ def gallery(space: Workspace, name: str | None = None) -> Gallery:
             " Add one with: inkdex enroll NAME EXAMPLE"
         )
     for example in space.names.examples(method.version, name):
+        if example.kind not in method.thresholds:
+            continue
         blob = example.vectors
         if blob is None and (probe := probe_of(space, example)):
             space.names.keep_vectors(example.id, method.version, probe.vectors)
@@ -124,8 +120,7 @@ def gallery(space: Workspace, name: str | None = None) -> Gallery:
         if blob:
             blobs.append(blob)
             examples.append(example)
-    rows, owners = unpack(blobs, method.width)
-    return Gallery(examples, rows, np.searchsorted(owners, np.arange(len(blobs))))
+    return Gallery(examples, *unpack(blobs, method.width))
 
 
 def probe_of(space: Workspace, example: Example) -> Probe | None:

@@ -20,7 +20,6 @@ from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
 from inkdex.store.catalogue import MarkRecord, PageRecord
 
-LEAD = 0.03  # similarity by which a name must beat every other
 SAME_PLACE = 0.6  # share of the smaller box from which two marks are one
 Cue = Literal["mark", "print", "both"]
 Seen = tuple[PageRecord, list[Heading]]
@@ -53,7 +52,13 @@ class Namer:
 
     def __init__(self, space: Workspace, kind: Kind | None) -> None:
         self._method, self._kind, self._gallery = space.method, kind, gallery(space)
-        self._owners = np.array([example.name for example in self._gallery.examples])
+        examples = self._gallery.examples
+        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(e.name for e in examples))}
+        self._row_names = np.array([self._numbers[e.name] for e in examples], int)[
+            self._gallery.owners
+        ]
+        if examples:
+            self._choose = space.classifier(self._gallery.rows, self._row_names)
         self._printed = defaultdict(list)
         for name in space.names.all():
             if name.printed and kind in (None, "logo"):
@@ -85,20 +90,20 @@ class Namer:
         if not self._gallery.examples:
             return None
         mark, limits = record.mark, self._method.thresholds[record.mark.kind]
-        similarities = self._gallery.similarities(record.vectors)
-        best = int(similarities.argmax())
-        if similarities[best] < limits.doubt:
+        similarities = self._method.similarity(record.vectors, self._gallery.rows).max(axis=0)
+        if similarities.max() < limits.doubt:
             return None
-        rival = similarities[self._owners != self._owners[best]].max(initial=-1)
-        if similarities[best] < max(limits.name, rival + LEAD):
-            best = int(np.where(self._owners == read, similarities, -1).argmax())
-            if (
-                self._owners[best] != read
-                or similarities[best] < limits.doubt
-                or mark.kind != "logo"
-            ):
-                return None
-        example = self._gallery.examples[best]
+
+        def nearest_row(name: int | None, least: float) -> int | None:
+            own = np.where(self._row_names == (-1 if name is None else name), similarities, -1)
+            return int(own.argmax()) if own.max() >= least else None
+
+        best = nearest_row(self._choose(record.vectors, similarities), limits.name)
+        if best is None and mark.kind == "logo":
+            best = nearest_row(self._numbers.get(read), limits.doubt)
+        if best is None:
+            return None
+        example = self._gallery.examples[self._gallery.owners[best]]
         kind = self._kind or (mark.kind if mark.score >= self._method.sure else example.kind)
         if kind not in (mark.kind, example.kind):
             return None

@@ -1,5 +1,6 @@
 """Adds files to an index, and keeps it in step with their folders."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -72,6 +73,18 @@ def index_files(
             indexed, pages = indexed + bool(result.pages), pages + len(result.pages)
     unchanged = len(files) - indexed - len(failures)
     return IndexReport(indexed, pages, unchanged, 0, 0, failures)
+
+
+def complete_layer(space: Workspace) -> None:
+    """Read the files that only other methods have seen."""
+    if files := space.catalogue.uncovered(space.layer()):
+        report = index_files(space, files, partial(describe_page, space.method_name))
+        if report.failures:
+            warnings.warn(
+                f"The {space.method_name} method leaves out {len(report.failures)} of the index's"
+                f" files. {report.failures[0]} `inkdex status` lists them all.",
+                stacklevel=3,
+            )
 
 
 def _touched(path: Path, state: FileState) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from inkdex.errors import UsageError
 from inkdex.jobs.queries import Query, read_example, read_query
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import KINDS, Box, Kind, Size
+from inkdex.methods.feedback import nearest
 from inkdex.pixels import Floats
 from inkdex.store.vectors import Shortlist
 
@@ -83,7 +85,9 @@ def _score(
     examples = [*examples, *(judged[mark] for mark in feedback.right)]
     wrong, count = [judged[mark] for mark in feedback.wrong], SHORTLIST
     while True:
-        shortlist = index.nearest(np.vstack(examples), count, kind)
+        shortlist = index.nearest(partial(nearest, space.method.similarity, examples), count, kind)
+        if not len(shortlist):
+            return _Scored(shortlist.marks, shortlist.pages, np.zeros(0), np.zeros(0, bool))
         scores = space.method.rank(examples, wrong, shortlist.rows, shortlist.scores)
         scores[np.isin(shortlist.marks, feedback.right)] = 1
         scores[np.isin(shortlist.marks, feedback.wrong)] = -1
@@ -97,9 +101,7 @@ def _score(
 def _voted_kind(shortlist: Shortlist, scores: Floats) -> Kind:
     """Marks seen on their pages tell their kind better than a crop does."""
     best = np.argsort(-scores)[:VOTERS]
-    return KINDS[
-        int(np.bincount(shortlist.kinds[best], scores[best].clip(0) ** 4, len(KINDS)).argmax())
-    ]
+    return KINDS[int(np.bincount(shortlist.kinds[best], scores[best].clip(0.01) ** 4).argmax())]
 
 
 def _hits(space: Workspace, label: str, parts: list[_Scored], top: int | None) -> list[Hit]:

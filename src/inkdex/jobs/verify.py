@@ -93,7 +93,7 @@ class _Inspector:
         )
         clear = [record for record in records if record.mark.score >= method.sure]
         pairs = [
-            (float((example.vectors @ record.vectors.T).max()), example, record)
+            (float(method.similarity(example.vectors, record.vectors).max()), example, record)
             for example in self.examples
             for record in records
             if self.kind in (None, example.kind, record.mark.kind)
@@ -202,7 +202,7 @@ def examples_to_verify(space: Workspace, name: str) -> list[Probe]:
         if (probe := probe_of(space, example))
     ]
     if not probes:
-        raise UsageError(f"{name!r} has only a printed name. Enroll an example of its mark.")
+        raise UsageError(f"{name!r} has no example that the {space.method_name} method can use.")
     return probes
 
 
@@ -211,7 +211,7 @@ def _count(method: Method, kind: Kind, records: Sequence[MarkRecord]) -> int:
     distinct: list[MarkRecord] = []
     for record in records:
         if record.mark.kind == kind and all(
-            (record.vectors @ other.vectors.T).max() < method.thresholds[kind].name
+            method.similarity(record.vectors, other.vectors).max() < method.thresholds[kind].name
             for other in distinct
         ):
             distinct.append(record)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from inkdex.errors import InkdexError
 from inkdex.jobs.batches import Reader
-from inkdex.methods import load_method
+from inkdex.methods import load_classifier, load_method
 from inkdex.pixels import from_png
 from inkdex.store.catalogue import Catalogue, Layer
 from inkdex.store.database import Database
@@ -13,7 +13,15 @@ from inkdex.store.vectors import VectorIndex
 
 
 class Workspace:
-    def __init__(self, folder: Path, method_name: str, reader: Reader, create: bool) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        method_name: str,
+        reader: Reader,
+        create: bool,
+        classifier: str | None = None,
+    ) -> None:
+        self.classifier = load_classifier(method_name, classifier)
         self.method_name, self.method, self.reader = method_name, load_method(method_name), reader
         self.database = Database(folder, create)
         self.catalogue, self.names = Catalogue(self.database), Names(self.database)

@@ -4,10 +4,16 @@ from functools import cache
 from pkgutil import resolve_name
 
 from inkdex.errors import UsageError
-from inkdex.methods.interface import Method
+from inkdex.marks import Kind
+from inkdex.methods.interface import Classifier, Method
 
 DEFAULT_METHOD = "learned"
-METHODS = {"learned": "inkdex.methods.learned.method:Learned"}
+METHODS = {
+    "learned": "inkdex.methods.learned.method:Learned",
+    "shape": "inkdex.methods.shape:Shape",
+    "texture": "inkdex.methods.texture:Texture",
+    "gsc": "inkdex.methods.gsc:Gsc",
+}
 
 
 @cache
@@ -16,3 +22,21 @@ def load_method(name: str) -> Method:
         raise UsageError(f"There is no method {name!r}. Use {', '.join(METHODS)}.")
     method: Method = resolve_name(METHODS[name])()
     return method
+
+
+def require_kind(name: str, kind: Kind | None) -> None:
+    covered = load_method(name).thresholds
+    if kind is not None and kind not in covered:
+        raise UsageError(
+            f"The {name} method covers {' and '.join(covered)}s, not {kind}s."
+            f" Use --method {DEFAULT_METHOD}."
+        )
+
+
+def load_classifier(method_name: str, name: str | None) -> Classifier:
+    known = load_method(method_name).classifiers
+    if name is not None and name not in known:
+        raise UsageError(
+            f"The {method_name} method has no classifier {name!r}. Use {', '.join(known)}."
+        )
+    return known[name or next(iter(known))]

@@ -11,6 +11,7 @@ DEEPEST_SHADOW = 0.6  # of the paper's brightness; anything darker is ink
 FAINTEST_INK = 20  # gray levels below the paper; less is grain
 GRAIN = 0.1  # share of the ink's contrast that is cleared as grain
 STRAY_INK = 0.004  # share of a mark's ink that each side may lose, so that specks set no edge
+GRAY_STEP = 85  # between the four grays of a stored picture
 MOST_POINTS = 1200  # ink pixels sampled to find a tilt
 
 
@@ -29,6 +30,11 @@ def lift(crop: Gray) -> Ink:
         return np.zeros_like(crop)
     gain = 255 / (strength * (1 - GRAIN))
     return cv2.addWeighted(ink, gain, ink, 0, -GRAIN * strength * gain)
+
+
+def stored_picture(ink: Ink) -> Gray:
+    """Dark on white in a few grays, which pack into far fewer bytes and describe as well."""
+    return cv2.LUT(ink, (255 - np.round(np.arange(256) / GRAY_STEP) * GRAY_STEP).astype(np.uint8))
 
 
 def extent(ink: Ink) -> Box:

@@ -1,11 +1,17 @@
 """What a method must offer to the jobs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from inkdex.marks import Kind, Mark
 from inkdex.pixels import Floats, Gray, Ink
+
+Similarity = Callable[[Floats, Floats], Floats]
+Choose = Callable[[Floats, Floats], int | None]
+"""From a mark's vectors, and its similarity to each example's row, to the number of a name."""
+Classifier = Callable[[Floats, Floats], Choose]
+"""Fitted on the examples' rows, and the number of each row's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +31,7 @@ class Probe:
     ink: Ink
     """The mark alone, as nearly as the method can tell."""
     vectors: Floats
-    """A unit row for each way in which the mark may appear."""
+    """A row for each way in which the mark may appear."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,14 @@ class Method(Protocol):
     """Numbers in a vector."""
     sure: float
     """The least score of a mark that is shown by default."""
-    thresholds: Mapping[Kind, Thresholds]
+
+    @property
+    def thresholds(self) -> Mapping[Kind, Thresholds]:
+        """For each kind that the method covers."""
+
+    @property
+    def classifiers(self) -> Mapping[str, Classifier]:
+        """The first is the default."""
 
     def detect(self, page: Gray, min_score: float) -> list[Mark]:
         """The marks on a page, best first."""
@@ -56,10 +69,13 @@ class Method(Protocol):
         """The marks worth keeping, best first, one for each place."""
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
-        """One unit row or more for a candidate. The first is its most typical."""
+        """One row or more for a candidate. The first is its most typical."""
 
     def probe(self, crop: Gray) -> Probe | None:
         """None for a blank crop."""
+
+    def similarity(self, queries: Floats, rows: Floats) -> Floats:
+        """Of each query to each row: 1 for equal vectors, and less the further apart they are."""
 
     def rank(
         self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats

@@ -73,6 +73,13 @@ class Catalogue:
         )
         return FileState(*rows[0]) if rows else None
 
+    def uncovered(self, layer: Layer) -> list[Path]:
+        """The files that only other layers hold."""
+        if self._db.value("SELECT count(*) FROM layers") == 1:
+            return []
+        query = "SELECT path FROM files WHERE id NOT IN (SELECT file FROM coverage WHERE layer = ?)"
+        return [_path(raw) for (raw,) in self._db.rows(query, layer.id)]
+
     def put(self, path: Path, state: FileState, layer: Layer, pages: Iterable[PageRecord]) -> None:
         """Store a whole file, or nothing of it."""
         db = self._db

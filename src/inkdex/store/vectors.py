@@ -1,5 +1,6 @@
 """A layer's vectors, ready to be searched."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,9 +41,11 @@ class VectorIndex:
         columns = (marks, pages, [KINDS.index(kind) for kind in kinds], scores)
         self._all = Shortlist(rows, *(np.array(column)[owners] for column in columns))
 
-    def nearest(self, queries: Floats, count: int, kind: Kind | None) -> Shortlist:
-        """The `count` vectors that are most like any of the queries."""
-        similarity = (queries @ self._all.rows.T).max(axis=0)
+    def nearest(
+        self, likeness: Callable[[Floats], Floats], count: int, kind: Kind | None
+    ) -> Shortlist:
+        """The `count` vectors that `likeness` rates highest."""
+        similarity = likeness(self._all.rows)
         allowed = np.flatnonzero(self._of_kind(kind))
         if count < len(allowed):
             allowed = np.sort(allowed[np.argpartition(-similarity[allowed], count)[:count]])
@@ -61,18 +64,17 @@ class VectorIndex:
         return np.isin(self._all.kinds, [KINDS.index(k) for k in KINDS if kind in (None, k)])
 
 
-def neighbours(rows: Floats, queries: Floats, count: int) -> tuple[Floats, Floats]:
-    """For each query, similarities and positions of about its nearest rows; -1 pads the positions.
+def neighbours(rows: Floats, queries: Floats, count: int) -> Floats:
+    """For each query, the positions of about its nearest rows, padded with -1.
 
     The rows are sorted into cells, and a query visits only the nearest few.
     """
     import faiss
 
     width, cells = rows.shape[1], max(1, min(int(len(rows) ** 0.5), len(rows) // 40))
-    index = faiss.IndexIVFFlat(faiss.IndexFlatIP(width), width, cells, faiss.METRIC_INNER_PRODUCT)
+    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, cells)
     index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, 64
     index.train(rows)
     index.add(rows)
     index.nprobe = CELLS_VISITED
-    similarities, positions = index.search(queries, count)
-    return similarities, positions
+    return np.asarray(index.search(queries, count)[1])

@@ -12,7 +12,8 @@ from inkdex.jobs.evaluate import report, trials
 from inkdex.jobs.evaluate.figures import Figures, figures_of
 from inkdex.jobs.evaluate.labels import LabelledSet, read_set
 from inkdex.jobs.workspace import Workspace
-from inkdex.marks import KINDS, Kind
+from inkdex.marks import Kind
+from inkdex.methods import load_method
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,12 @@ def evaluate_set(
     labelled = read_set(folder)
     split = _chosen_split(labelled, split)
     kinds = [
-        k for k in KINDS if kind in (None, k) and any(label.kind == k for label in labelled.labels)
+        k
+        for k in load_method(method_name).thresholds
+        if kind in (None, k) and any(label.kind == k for label in labelled.labels)
     ]
     if not kinds and not labelled.of_crops:
-        raise UsageError(f"{folder} labels no {kind or 'mark'}.")
+        raise UsageError(f"{folder} labels no {kind or 'mark'} for the {method_name} method.")
     with TemporaryDirectory() as scratch:
         space = Workspace(Path(scratch).resolve(), method_name, reader, create=True)
         try:

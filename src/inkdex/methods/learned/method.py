@@ -1,22 +1,30 @@
 """The `learned` method behind the common interface."""
 
 from collections.abc import Sequence
+from types import MappingProxyType
 
 import numpy as np
 
 from inkdex.marks import Box, Kind, Mark
-from inkdex.methods.ink import extent, is_dark_around, lift, lift_from_page, without_intruders
+from inkdex.methods.classifiers import nearest_neighbour
+from inkdex.methods.ink import (
+    extent,
+    is_dark_around,
+    lift,
+    lift_from_page,
+    stored_picture,
+    without_intruders,
+)
 from inkdex.methods.interface import Candidate, Probe, Thresholds
 from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
-from inkdex.pixels import Floats, Gray, Ink, shrink
+from inkdex.pixels import Floats, Gray, Ink
 
 DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
 SAME_PLACE = 0.7  # IoU from which two candidates would give the same picture
 MARGIN = 0.0025  # of the page's long side, added round a box since its edges are coarse
 PICTURE_SIDE = 288  # pixels, at most
-GRAY_STEP = 51  # six levels of gray pack into half the bytes and describe as well
 MOST = 0.6  # share of a query's ink that a cut must keep to pass for the whole mark
 SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
@@ -33,6 +41,8 @@ class Learned:
     width = 256
     sure = 0.4
     thresholds = THRESHOLDS
+    classifiers = MappingProxyType({"nn": nearest_neighbour})
+    similarity = staticmethod(ranking.similarity)
 
     def detect(self, page: Gray, min_score: float) -> list[Mark]:
         return find_marks(page, min_score)
@@ -46,7 +56,7 @@ class Learned:
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
                 ink = lift_from_page(page, mark.box, mark.box.grown(margin, margin), PICTURE_SIDE)
                 if ink.any():
-                    kept.append(Candidate(mark, _picture(ink)))
+                    kept.append(Candidate(mark, stored_picture(ink)))
         return kept
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
@@ -75,11 +85,6 @@ class Learned:
         self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
     ) -> Floats:
         return ranking.rank(examples, wrong, rows, np.minimum(scores / self.sure, 1))
-
-
-def _picture(ink: Ink) -> Gray:
-    levels = np.round(np.arange(256) / GRAY_STEP) * GRAY_STEP
-    return np.asarray((255 - levels.astype(np.uint8))[shrink(ink, PICTURE_SIDE)])
 
 
 def _holds_most(part: Ink, ink: Ink) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from inkdex.methods.feedback import credit, nearest
 from inkdex.pixels import Floats
 
 SMOOTHED = 150  # best rows that take part; the others keep their plain similarity
@@ -22,40 +23,36 @@ def rank(
     examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, clarity: Floats
 ) -> Floats:
     """`clarity` runs from 0 to 1, where the detector was sure of the row's mark."""
-    trust = (1 - DOUBT * (1 - clarity)).astype(np.float32)
-    scores: Floats = _nearest(examples, rows) * trust
-    if not len(rows):
-        return scores
-    if wrong:
-        # A row that is nearer to a wrong mark than to any example belongs with the wrong one.
-        trust *= (1 - 2 * (_nearest(wrong, rows) - scores)).clip(0, 1)
-        scores = _nearest(examples, rows) * trust
+    trust = (1 - DOUBT * (1 - clarity)).astype(np.float32) * credit(
+        similarity, examples, wrong, rows
+    )
+    scores: Floats = nearest(similarity, examples, rows) * trust
     best = np.argsort(-scores, kind="stable")[:SMOOTHED]
     smooth = _smoothed(rows[best])
     queries = [_expanded(views, rows[best], smooth, trust[best]) for views in examples]
     if len(queries) > 1:
         queries.append(_unit(np.sum(queries, axis=0)))
-    gain = _nearest([np.array(queries)], smooth) * trust[best] - scores[best]
+    gain = nearest(similarity, [np.array(queries)], smooth) * trust[best] - scores[best]
     scores[best] += BLEND * gain
     return scores
 
 
-def _nearest(marks: Sequence[Floats], rows: Floats) -> Floats:
-    return np.asarray((np.vstack(marks) @ rows.T).max(axis=0))
+def similarity(queries: Floats, rows: Floats) -> Floats:
+    return np.asarray(queries @ rows.T)
 
 
 def _smoothed(rows: Floats) -> Floats:
-    similarity = rows @ rows.T
-    near = similarity >= np.sort(similarity, axis=1)[:, -min(len(rows), NEIGHBOURS + 1), None]
-    return _unit((similarity.clip(0) ** SHARPNESS * (near & near.T)) @ rows)
+    alike = rows @ rows.T
+    near = alike >= np.sort(alike, axis=1)[:, -min(len(rows), NEIGHBOURS + 1), None]
+    return _unit((alike.clip(0) ** SHARPNESS * (near & near.T)) @ rows)
 
 
 def _expanded(views: Floats, rows: Floats, smooth: Floats, trust: Floats) -> Floats:
     """The view that fits the best hit, joined by the best hits."""
-    similarity = views @ rows.T * trust
-    scores = similarity.max(axis=0)
+    alike = views @ rows.T * trust
+    scores = alike.max(axis=0)
     helpers = np.argsort(-scores)[:NEIGHBOURS]
-    view = views[similarity[:, helpers[0]].argmax()]
+    view = views[alike[:, helpers[0]].argmax()]
     return _unit(view + scores[helpers].clip(0) ** SHARPNESS @ smooth[helpers])
 
 

@@ -1,0 +1,60 @@
+"""Signatures by 1,024 gradient, structural and concavity bits (Srihari and others, CEDAR)."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+
+import numpy as np
+
+from inkdex.marks import Kind, Mark
+from inkdex.methods import classifiers, feedback
+from inkdex.methods.gsc.blocks import find_blocks
+from inkdex.methods.gsc.features import BITS, gsc_bits
+from inkdex.methods.gsc.noise import without_noise
+from inkdex.methods.interface import Thresholds
+from inkdex.methods.published.recogniser import Recogniser
+from inkdex.pixels import Floats, Gray, fit
+
+SIDE = 256  # pixels on a signature's long side
+FAINTEST = 230  # gray level; a stricter cut breaks hairlines, whose pieces then pass for specks
+ITSELF = 0.9  # correlation from which a hit is the query's own source, and would add nothing
+
+
+class Gsc(Recogniser):
+    version = "gsc-1"
+    width = BITS
+    sure = 0.5
+    doubtful = 0.1
+    thresholds = MappingProxyType(
+        {"signature": Thresholds(match=0.8, name=0.79, doubt=0.74, group=0.79)}
+    )
+    classifiers = MappingProxyType({"nn": classifiers.nearest_neighbour})
+
+    def detect(self, page: Gray, min_score: float) -> list[Mark]:
+        return [mark for mark in find_blocks(page) if mark.score >= min_score]
+
+    def describe(self, picture: Gray, kind: Kind) -> Floats:
+        binary = np.asarray(fit(picture, SIDE) < FAINTEST).view(np.uint8)
+        return centred(gsc_bits(without_noise(binary))[None])
+
+    def similarity(self, queries: Floats, rows: Floats) -> Floats:
+        """The paper's correlation measure, which is a half plus half the bits' correlation."""
+        return np.asarray(0.5 + queries @ rows.T / 2)
+
+    def rank(
+        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+    ) -> Floats:
+        """Add the best hit to the query, and rank again by the mean of the two measures."""
+        first = feedback.judged(self.similarity, examples, wrong, rows)
+        others = np.flatnonzero(first < ITSELF)
+        if not len(others):
+            return first
+        best = others[first[others].argmax()]
+        second = feedback.judged(self.similarity, [rows[best, None]], wrong, rows)
+        second[best] = first[best]  # a hit does not vouch for itself
+        return np.where(first < ITSELF, (first + second) / 2, first)
+
+
+def centred(bits: Floats) -> Floats:
+    """Rows whose products are the correlations of the rows of bits."""
+    rows = bits - bits.mean(axis=1, keepdims=True)
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9), np.float32)

@@ -1,0 +1,28 @@
+"""Logos by ten shape features and Hu's seven moments (Soma and Dhandra, 2015)."""
+
+from types import MappingProxyType
+
+from inkdex.methods import classifiers
+from inkdex.methods.interface import Thresholds
+from inkdex.methods.published.recogniser import RegionRecogniser
+from inkdex.methods.shape.features import normalised, shape_features
+from inkdex.pixels import Floats, Gray
+
+
+class Shape(RegionRecogniser):
+    version = "shape-1"
+    width = 17
+    scaling = "shape"
+    thresholds = MappingProxyType(
+        {"logo": Thresholds(match=0.8, name=0.775, doubt=0.65, group=0.8)}
+    )
+    classifiers = MappingProxyType(
+        {
+            "svm": classifiers.support_vectors,
+            "nn": classifiers.nearest_neighbour,
+            "knn": classifiers.three_neighbours,
+        }
+    )
+
+    def features(self, picture: Gray) -> Floats:
+        return shape_features(normalised(picture))

@@ -1,0 +1,145 @@
+"""Fit the small models of `shape`, `texture` and `gsc`: python -m training.published DATA"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from inkdex.marks import KINDS, Box, size_of
+from inkdex.methods import load_method
+from inkdex.methods.gsc import SIDE as SIGNATURE_SIDE
+from inkdex.methods.gsc.blocks import component_features, page_components
+from inkdex.methods.gsc.noise import contour_features
+from inkdex.methods.networks import WEIGHTS
+from inkdex.methods.published import regions
+from inkdex.methods.published.binary import Components, binarise
+from inkdex.methods.published.fitted import standardised
+from inkdex.pixels import Floats, fit, rescale
+from inkdex.synthetic import drawing, wear
+from inkdex.synthetic.supplies import pick
+from training.bank import shelf
+from training.labelled import LabelledPage, training_pages
+
+NO_MARK = len(KINDS)
+OTHER_COMPONENTS = 9000  # sampled to train the SVM
+TALLER_THAN_PRINT = 0.014  # share of the page's height
+
+
+def save(name: str, **arrays: object) -> None:
+    np.savez(
+        WEIGHTS / f"{name}.npz", **{key: np.asarray(a, np.float32) for key, a in arrays.items()}
+    )
+    print("Fitted", name, flush=True)
+
+
+def scaling(features: Floats) -> dict[str, Floats]:
+    return {"mean": features.mean(axis=0), "spread": features.std(axis=0)}
+
+
+def fit_regions(pages: list[LabelledPage]) -> None:
+    rows, classes = [], []
+    for page in pages:
+        gray = page.gray()
+        binary = binarise(fit(gray, regions.SIDE))
+        truth = [
+            (Box(*m.box).reframed(size_of(gray), size_of(binary)), m.kind) for m in page.labels
+        ]
+        for box, area in regions.regions(binary):
+            overlap, kind = max(((box.iou(true), kind) for true, kind in truth), default=(0, ""))
+            if not 0.3 < overlap < 0.55:
+                rows.append(regions.measure(binary, box, area))
+                classes.append(KINDS.index(kind) if overlap > 0.3 else NO_MARK)
+    scale = scaling(np.array(rows))
+    products = regions.with_products(standardised(np.array(rows), scale))
+    model = LogisticRegression(C=0.1, max_iter=2000).fit(products, classes)
+    save("regions", **scale, weights=model.coef_, bias=model.intercept_)
+
+
+def fit_scalings(pages: list[LabelledPage]) -> None:
+    """Means and spreads over the candidates, with no regard to whose marks they are."""
+    for name in ("shape", "texture"):
+        method = load_method(name)
+        found = (candidate for page in pages for candidate in method.candidates(page.gray()))
+        save(name, **scaling(np.array([method.features(candidate.picture) for candidate in found])))
+
+
+def fit_components(pages: list[LabelledPage], rng: np.random.Generator) -> None:
+    """Tall components in a signature's box are positive, and those outside are negative."""
+    signed, others = [], []
+    for page in pages:
+        gray = page.gray()
+        parts, worth = page_components(gray)
+        frame = size_of(parts.labels)
+        boxes = [
+            Box(*m.box).reframed(size_of(gray), frame) for m in page.labels if m.kind == "signature"
+        ]
+        for n in worth:
+            box = parts.box(n)
+            inside = max(((box & true).area / box.area for true in boxes), default=0)
+            if inside == 0 or (inside > 0.6 and box.h > TALLER_THAN_PRINT * frame[1]):
+                (signed if inside else others).append(component_features(parts.mask(n), max(frame)))
+    # Most others are words of print, so favour the tall ones: notes, logos and noise.
+    odds = np.exp(2 * np.array(others)[:, 1].clip(max=3.2))
+    chosen = rng.choice(len(others), OTHER_COMPONENTS, replace=False, p=odds / odds.sum())
+    rows = np.array(signed + [others[n] for n in chosen])
+    scale, gamma = scaling(rows), 1 / rows.shape[1]
+    machine = SVC(C=2, gamma=gamma, class_weight={True: 2, False: 1})
+    machine.fit(standardised(rows, scale), np.arange(len(rows)) < len(signed))
+    save(
+        "gsc-components",
+        **scale,
+        gamma=gamma,
+        support=machine.support_vectors_,
+        weights=machine.dual_coef_[0],
+        bias=machine.intercept_[0],
+    )
+
+
+def fit_noise(rng: np.random.Generator, seed: int) -> None:
+    """On generated signatures over print, where each component's origin is known."""
+    signatures, lines, rows, is_signature = shelf("signature", seed), shelf("print", seed), [], []
+    for _ in range(600):
+        signature = np.pad(
+            wear.thicken(fit(pick(rng, signatures), SIGNATURE_SIDE), 1), ((8, 16), (0, 0))
+        )
+        block = wear.speckle(rng, signature) if rng.random() < 0.03 else signature.copy()
+        if rng.random() < 0.6:
+            drawing.lay(
+                block,
+                rescale(pick(rng, lines), rng.uniform(0.4, 0.8)),
+                rng.uniform(0, 80),
+                len(block) - rng.uniform(15, 30),
+            )
+        parts = Components.of(binarise(255 - block))
+        written = np.bincount(parts.labels.ravel(), signature.ravel() > 127)[1:]
+        rows += [*contour_features(parts)]
+        is_signature += [*(written > parts.areas / 2)]
+    classes = np.array(is_signature)
+    direction = LinearDiscriminantAnalysis().fit(rows, classes).coef_[0]
+    projected = [np.array(rows)[classes == which] @ direction for which in (False, True)]
+    save(
+        "gsc-noise",
+        direction=direction,
+        means=[p.mean() for p in projected],
+        spreads=[p.std() for p in projected],
+        priors=[len(p) / len(rows) for p in projected],
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    pages = list(training_pages(options.data))
+    fit_regions(pages)
+    fit_scalings(pages)
+    fit_components(pages, np.random.default_rng(options.seed))
+    fit_noise(np.random.default_rng(options.seed), options.seed)
+
+
+if __name__ == "__main__":
+    main()
