@@ -61,7 +61,10 @@ def recognition(
                 names += [name] * len(examples[name][n])
             asked += [(name, tests[name][n][:1]) for n in order[len(order) // 2 :]]
         choose = load_classifier(method_name, classifier)(np.array(rows), np.array(names))
-        right += [choose(v, method.similarity(v, np.array(rows))[0]) == name for name, v in asked]
+        right += [
+            choose(v, method.describer.similarity(v, np.array(rows))[0]) == name
+            for name, v in asked
+        ]
     return 100 * float(np.mean(right))
 
 

@@ -50,7 +50,4 @@ def crop(label: Label) -> Gray:
 
 
 def report(figure: str, value: object) -> None:
-    print(
-        f"{figure:<64}{value:.3f}" if isinstance(value, float) else f"{figure:<64}{value}",
-        flush=True,
-    )
+    print(f"{figure:<68} {round(value, 3) if isinstance(value, float) else value}", flush=True)

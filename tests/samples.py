@@ -5,6 +5,9 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from inkdex import Box
+from inkdex.pixels import trim, turn
+from inkdex.synthetic.drawing import clouds
 from inkdex.synthetic.letters import design, letter
 
 # File name: the numbers of its logo, signature and stamp.
@@ -73,3 +76,17 @@ def locked(path, password):
     writer.encrypt(password, algorithm="RC4-128")
     writer.write(path)
     return path
+
+
+def photo_with(seed, *logos, light=False):
+    """A mottled scene with logos given as (number, x, y, degrees), and their boxes."""
+    rng = np.random.default_rng(seed)
+    scene = sum(
+        clouds(rng, (600, 800), cells) * depth for cells, depth in ((4, 18), (40, 8), (150, 6))
+    )
+    scene, boxes = scene + (80 if light else 150), []
+    for number, x, y, degrees in logos:
+        ink = trim(turn(design("logo", number), degrees))
+        boxes.append(Box(x, y, ink.shape[1], len(ink)))
+        boxes[-1].cut(scene)[:] += ink * (0.5 if light else -0.45)
+    return scene.clip(0, 255).astype(np.uint8), boxes

@@ -24,8 +24,8 @@ def trials(method: Method, pages: list[LabelledPage]) -> dict[str, dict[str, lis
     unseen, found, crops = held_out_signers(pages), [], []
     for number, page in enumerate(pages):
         gray = page.gray()
-        for candidate in method.candidates(gray):
-            vectors = method.describe(candidate.picture, candidate.mark.kind)
+        for candidate in method.describer.candidates(gray):
+            vectors = method.describer.describe(candidate.picture, candidate.mark.kind)
             found += [(vector, number, candidate.mark.score) for vector in vectors]
         for label in page.labels:
             if (
@@ -49,8 +49,15 @@ def trials(method: Method, pages: list[LabelledPage]) -> dict[str, dict[str, lis
         def by_page(
             allowed: np.ndarray, ranked: bool, views: np.ndarray = probe.vectors
         ) -> np.ndarray:
-            scores, best = method.similarity(views, rows[allowed]).max(axis=0), np.zeros(len(pages))
-            scores = method.rank([views], [], rows[allowed], clarity[allowed]) if ranked else scores
+            scores, best = (
+                method.describer.similarity(views, rows[allowed]).max(axis=0),
+                np.zeros(len(pages)),
+            )
+            scores = (
+                method.describer.rank([views], [], rows[allowed], clarity[allowed])
+                if ranked
+                else scores
+            )
             np.maximum.at(best, owners[allowed], scores)
             return best
 

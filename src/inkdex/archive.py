@@ -28,7 +28,7 @@ from inkdex.jobs.status import Status, status
 from inkdex.jobs.verify import Check, Demand, examples_to_verify, verify
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, as_kind
-from inkdex.methods import DEFAULT_METHOD, require_kind
+from inkdex.methods import DEFAULT_METHOD, load_describer, require_kind
 from inkdex.reading.documents import ImageLike, PathLike, cause_of
 from inkdex.reading.folders import list_files
 from inkdex.store.names import Name
@@ -181,6 +181,7 @@ class Archive:
     def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
         """Group the marks that recur in the index, largest group first."""
         with self._opened() as space:
+            load_describer(self._method)  # refuses before a useless layer is built
             complete_layer(space)
             return discover(space, self._kind(kind), min_pages)
 
@@ -189,9 +190,11 @@ class Archive:
         with self._opened() as space:
             return sheets.sheet(space, list(results))
 
-    def picture(self, mark: int) -> Image.Image:
-        """The small picture that the index keeps of a mark."""
+    def picture(self, mark: int | Hit) -> Image.Image:
+        """A small picture of a mark or a hit, with the matched keypoints if they found it."""
         with self._opened() as space:
+            if isinstance(mark, Hit):
+                return Image.fromarray(sheets.picture_of_hit(space, mark))
             return Image.fromarray(sheets.picture(space, mark))
 
     def detect(

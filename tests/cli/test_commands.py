@@ -39,8 +39,9 @@ def test_search_as_json_csv_and_sheet(run, archive, query, tmp_path):
 
 def test_search_sets_matches_apart_from_misses(run, archive, query, tmp_path):
     save(tmp_path / "stranger.png", crop("logo", 11))
-    text = run("search", query, "stranger.png", "--index", archive.folder).stdout
-    matches, misses, _ = text.split("Nearest misses")
+    done = run("search", query, "stranger.png", "--index", archive.folder)
+    assert "--method keypoints" in done.stderr
+    matches, misses, _ = done.stdout.split("Nearest misses")
     assert "3 matching pages" in matches
     assert "b2.png" not in matches
     assert "stranger.png: no matches" in misses

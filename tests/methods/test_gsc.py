@@ -11,7 +11,7 @@ from inkdex.pixels import fit, rescale
 from inkdex.synthetic import drawing
 from inkdex.synthetic.letters import design
 
-GSC = load_method("gsc")
+GSC = load_method("gsc").describer
 
 
 def test_similarity_is_the_papers_measure():

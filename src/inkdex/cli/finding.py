@@ -100,7 +100,7 @@ def search(
         )
     every: list[Hit] = []
     with output.working("Adding the method's layer", index, method, password) as archive:
-        refused = 0
+        refused, unmatched = 0, False
         for group in groups:
             try:
                 hits = archive.search(
@@ -120,9 +120,13 @@ def search(
                 output.print_json(hits)
             else:
                 _print_hits(" + ".join(group), hits)
+            if method == DEFAULT_METHOD and not any(hit.match for hit in hits):
+                unmatched = True
             every += hits
         if refused == len(groups):
             raise typer.Exit(1)
+        if unmatched:
+            say("For a drawing, or part of a mark, search again with --method keypoints.")
         if sheet:
             output.save_picture(archive.sheet(every), sheet)
     if csv:

@@ -17,7 +17,10 @@ Index = Annotated[
     ),
 ]
 Method = Annotated[
-    str, typer.Option("--method", metavar="NAME", help="learned, shape, texture or gsc.")
+    str,
+    typer.Option(
+        "--method", metavar="NAME", help="learned, keypoints, context, shape, texture or gsc."
+    ),
 ]
 Classifier = Annotated[
     str | None,

@@ -77,7 +77,7 @@ def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]
     if not len(marks):
         return []
     limits = np.array([method.thresholds[KINDS[k]].group for k in marks.kinds])
-    clusters = _Clusters(marks.rows, limits, method.similarity)
+    clusters = _Clusters(marks.rows, limits, space.describer.similarity)
     while _join_neighbours(clusters, float(limits.min())):
         pass
     _join_turned(space, clusters, marks)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from inkdex.marks import Mark, size_of
+from inkdex.marks import Box, Mark, Size, size_of
 from inkdex.methods.comparison import ALTERED, Comparison
+from inkdex.methods.spotting.geometry import Spot
 from inkdex.pixels import Pixels, fit
 from inkdex.reading.documents import ImageLike, read_page
 
@@ -49,6 +52,23 @@ def draw_marks(
         pen.rectangle((corner, (box.x + pen.textlength(label, font), corner[1] + 8 * unit)), colour)
         pen.text(corner, label, "white", font)
     return canvas
+
+
+def draw_spots(page: Pixels, frame: Size, spots: Sequence[Spot]) -> Pixels:
+    """The part of a page that holds the instances, with their outlines and matched keypoints."""
+    whole = reduce(or_, (spot.box for spot in spots))
+    shown = whole.grown(whole.w / 8, whole.h / 8) & Box(0, 0, *frame)
+    canvas = Image.fromarray(fit(shown.reframed(frame, size_of(page)).cut(page), PANEL)).convert(
+        "RGB"
+    )
+    pen, origin, scale = ImageDraw.Draw(canvas), complex(shown.x, shown.y), canvas.width / shown.w
+    for spot in spots:
+        pen.polygon(
+            [(z.real, z.imag) for z in (spot.outline - origin) * scale], outline=MATCH, width=4
+        )
+        for z in (spot.places - origin) * scale:
+            pen.circle((z.real, z.imag), 4, "#ffaa00")
+    return np.asarray(canvas)
 
 
 def draw_differences(comparison: Comparison, outlined: bool) -> Image.Image:

@@ -100,9 +100,8 @@ def examples_by_name(folder: Path) -> dict[str, list[Path]]:
     return found
 
 
-def gallery(space: Workspace, name: str | None = None) -> Gallery:
-    """The examples of one name or of all, described now if this method has not seen them yet."""
-    method, blobs, examples = space.method, [], []
+def examples_of_name(space: Workspace, name: str | None) -> list[Example]:
+    """The examples of one name, or of all, that are of a kind that the method covers."""
     if name is not None:
         space.names.id_of(name)
     elif not space.names.all():
@@ -110,17 +109,25 @@ def gallery(space: Workspace, name: str | None = None) -> Gallery:
             f"No names are enrolled in {space.database.folder}."
             " Add one with: inkdex enroll NAME EXAMPLE"
         )
-    for example in space.names.examples(method.version, name):
-        if example.kind not in method.thresholds:
-            continue
+    return [
+        e
+        for e in space.names.examples(space.method.version, name)
+        if e.kind in space.method.thresholds
+    ]
+
+
+def gallery(space: Workspace, examples: Sequence[Example]) -> Gallery:
+    """Examples that this method has not seen yet are described now."""
+    blobs, described = [], []
+    for example in examples:
         blob = example.vectors
         if blob is None and (probe := probe_of(space, example)):
-            space.names.keep_vectors(example.id, method.version, probe.vectors)
+            space.names.keep_vectors(example.id, space.method.version, probe.vectors)
             blob = pack(probe.vectors)
         if blob:
             blobs.append(blob)
-            examples.append(example)
-    return Gallery(examples, *unpack(blobs, method.width))
+            described.append(example)
+    return Gallery(described, *unpack(blobs, space.describer.width))
 
 
 def probe_of(space: Workspace, example: Example) -> Probe | None:

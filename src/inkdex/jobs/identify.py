@@ -1,7 +1,7 @@
 """Names the enrolled marks on pages. A wrong name is far worse than none."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,16 +10,21 @@ from typing import Literal
 import numpy as np
 
 from inkdex.jobs.batches import Batch
-from inkdex.jobs.enroll import gallery
+from inkdex.jobs.enroll import examples_of_name, gallery
 from inkdex.jobs.indexing import describe_page
 from inkdex.jobs.inputs import each_page
 from inkdex.jobs.letterheads import Heading, key_of, read_headings
+from inkdex.jobs.spotting import box_on_page, instances, score_of
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, Mark, Size
+from inkdex.methods.spotting.points import Points
+from inkdex.pixels import from_png
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
 from inkdex.store.catalogue import MarkRecord, PageRecord
+from inkdex.store.names import Example
 
+NAMING_STRENGTH = 1.5  # a name asks for more keypoints than a match does
 SAME_PLACE = 0.6  # share of the smaller box from which two marks are one
 Cue = Literal["mark", "print", "both"]
 Seen = tuple[PageRecord, list[Heading]]
@@ -51,14 +56,12 @@ class Namer:
     """`see` runs in workers, and `name` judges what it saw."""
 
     def __init__(self, space: Workspace, kind: Kind | None) -> None:
-        self._method, self._kind, self._gallery = space.method, kind, gallery(space)
-        examples = self._gallery.examples
-        self._numbers = {name: n for n, name in enumerate(dict.fromkeys(e.name for e in examples))}
-        self._row_names = np.array([self._numbers[e.name] for e in examples], int)[
-            self._gallery.owners
-        ]
-        if examples:
-            self._choose = space.classifier(self._gallery.rows, self._row_names)
+        self._space, self._kind = space, kind
+        self._examples = examples_of_name(space, None)
+        self._by_vectors = (
+            _VectorNamer(space, self._examples, kind) if space.method.describer else None
+        )
+        self._references: dict[int, list[Points]] = {}
         self._printed = defaultdict(list)
         for name in space.names.all():
             if name.printed and kind in (None, "logo"):
@@ -69,9 +72,13 @@ class Namer:
         page, headings = seen
         printed = {name: h.box for h in headings for name in self._printed.get(h.key, ())}
         read = next(iter(printed)) if len(printed) == 1 else ""
-        guesses = [guess for record in page.marks if (guess := self._guess(record, read))]
+        guesses = [
+            self._by_vectors.guess(record, read) for record in page.marks if self._by_vectors
+        ]
         found: list[Found] = []
-        for guess in sorted(guesses, key=lambda guess: -guess.score):
+        for guess in sorted(
+            filter(None, [*guesses, *self._spotted(page)]), key=lambda guess: -guess.score
+        ):
             rivals = [f.box for f in found if f.name == guess.name or f.kind == guess.kind]
             if all(guess.box.overlap(box) < SAME_PLACE for box in rivals):
                 found.append(guess)
@@ -80,17 +87,56 @@ class Namer:
         clear = [
             r.mark
             for r in page.marks
-            if r.mark.score >= self._method.sure and self._kind in (None, r.mark.kind)
+            if r.mark.score >= self._space.method.sure and self._kind in (None, r.mark.kind)
         ]
         strangers = [m for m in clear if all(m.box.overlap(f.box) < SAME_PLACE for f in found)]
         return PageNames(path, page.number, page.size, found, strangers)
 
-    def _guess(self, record: MarkRecord, read: str) -> Found | None:
+    def _spotted(self, page: PageRecord) -> Iterator[Found]:
+        """Every instance of every example of a logo, on a page that has keypoints."""
+        spotter = self._space.method.spotter
+        if not (spotter and page.keypoints and self._kind in (None, "logo")):
+            return
+        points, least = (
+            Points.from_bytes(page.keypoints),
+            self._space.method.thresholds["logo"].name,
+        )
+        for example in (example for example in self._examples if example.kind == "logo"):
+            if example.id not in self._references:
+                self._references[example.id] = spotter.references(
+                    from_png(self._space.names.png(example))
+                )
+            for spot in instances(spotter, self._references[example.id], points):
+                if (score := score_of(spotter.strength(spot) / NAMING_STRENGTH, least)) >= least:
+                    yield Found(
+                        example.name,
+                        "logo",
+                        box_on_page(spot, points, page.size),
+                        round(score, 4),
+                        "mark",
+                    )
+
+
+class _VectorNamer:
+    """The method's classifier, fitted on the examples, behind a limit on the distance."""
+
+    def __init__(self, space: Workspace, examples: Sequence[Example], kind: Kind | None) -> None:
+        self._method, self._similarity, self._kind = space.method, space.describer.similarity, kind
+        self._gallery = gallery(space, examples)
+        names = [example.name for example in self._gallery.examples]
+        self._numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+        self._row_names = np.array([self._numbers[name] for name in names], int)[
+            self._gallery.owners
+        ]
+        if names:
+            self._choose = space.classifier(self._gallery.rows, self._row_names)
+
+    def guess(self, record: MarkRecord, read: str) -> Found | None:
         """`read` is the one name that the letterhead prints, or empty."""
         if not self._gallery.examples:
             return None
         mark, limits = record.mark, self._method.thresholds[record.mark.kind]
-        similarities = self._method.similarity(record.vectors, self._gallery.rows).max(axis=0)
+        similarities = self._similarity(record.vectors, self._gallery.rows).max(axis=0)
         if similarities.max() < limits.doubt:
             return None
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from inkdex.errors import UnreadableError
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import size_of
-from inkdex.methods import load_method
+from inkdex.methods import load_describer, load_method
+from inkdex.methods.spotting.points import FEWEST_POINTS
 from inkdex.pixels import to_png
 from inkdex.reading.folders import Listing
 from inkdex.reading.page import Page, Source
@@ -29,13 +30,24 @@ class IndexReport:
 
 
 def describe_page(method_name: str, _: Source | None, page: Page) -> PageRecord:
-    method, records = load_method(method_name), []
-    for found in method.candidates(page.image):
+    marks = describe_marks(method_name, page) if load_method(method_name).describer else []
+    return PageRecord(page.number, page.size, marks, keypoints_of(method_name, page))
+
+
+def describe_marks(method_name: str, page: Page) -> list[MarkRecord]:
+    describer, records = load_describer(method_name), []
+    for found in describer.candidates(page.image):
         mark = replace(found.mark, box=found.mark.box.reframed(size_of(page.image), page.size))
         records.append(
-            MarkRecord(mark, to_png(found.picture), method.describe(found.picture, mark.kind))
+            MarkRecord(mark, to_png(found.picture), describer.describe(found.picture, mark.kind))
         )
-    return PageRecord(page.number, page.size, records)
+    return records
+
+
+def keypoints_of(method_name: str, page: Page) -> bytes | None:
+    spotter = load_method(method_name).spotter
+    points = spotter.extract(page.image) if spotter else None
+    return points.to_bytes() if points is not None and len(points) >= FEWEST_POINTS else None
 
 
 def index(space: Workspace, paths: Sequence[Path], listing: Listing) -> IndexReport:
@@ -77,6 +89,7 @@ def index_files(
 
 def complete_layer(space: Workspace) -> None:
     """Read the files that only other methods have seen."""
+    space.require_pages()
     if files := space.catalogue.uncovered(space.layer()):
         report = index_files(space, files, partial(describe_page, space.method_name))
         if report.failures:

@@ -1,16 +1,27 @@
-"""Contact sheets from the pictures that an index keeps, so the scans may be offline."""
+"""Contact sheets, where possible from the pictures that an index keeps."""
 
 import itertools
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from PIL import Image
 
-from inkdex.errors import UsageError
+from inkdex.errors import UnreadableError, UsageError
 from inkdex.jobs.discover import Group
-from inkdex.jobs.drawings import COLUMNS, MATCH, MOST_TILES, NEUTRAL, Section, Tile, contact_sheet
+from inkdex.jobs.drawings import (
+    COLUMNS,
+    MATCH,
+    MOST_TILES,
+    NEUTRAL,
+    Section,
+    Tile,
+    contact_sheet,
+    draw_spots,
+)
 from inkdex.jobs.search import Hit
 from inkdex.jobs.workspace import Workspace
-from inkdex.pixels import Gray, from_png
+from inkdex.pixels import Gray, Pixels, from_png
+from inkdex.reading.documents import read_page
 
 
 def picture(space: Workspace, mark: int) -> Gray:
@@ -18,6 +29,17 @@ def picture(space: Workspace, mark: int) -> Gray:
     if png is None:
         raise UsageError(f"The index has no mark {mark}.")
     return from_png(png)
+
+
+def picture_of_hit(space: Workspace, hit: Hit) -> Pixels:
+    """The stored picture, or the page itself with the matched points and the outline."""
+    if hit._sighting is None:
+        return picture(space, hit.mark or 0)
+    try:
+        page = read_page(hit.path, hit.page, space.reader.passwords, draft=False)
+    except UnreadableError:
+        return np.full((8, 8), 230, np.uint8)  # keypoints keep no picture of an offline scan
+    return draw_spots(page.image, hit._sighting.points.frame, hit._sighting.spots)
 
 
 def sheet(space: Workspace, results: Sequence[Hit | Group]) -> Image.Image:
@@ -41,7 +63,7 @@ def _hits(space: Workspace, hits: Iterable[Hit]) -> list[Section]:
 
 def _tile(space: Workspace, hit: Hit) -> Tile:
     detail = f"{'match' if hit.match else 'near miss'}, {hit.score:.2f}, page {hit.page}"
-    return Tile(picture(space, hit.mark), hit.path.name, detail, MATCH if hit.match else NEUTRAL)
+    return Tile(picture_of_hit(space, hit), hit.path.name, detail, MATCH if hit.match else NEUTRAL)
 
 
 def _groups(space: Workspace, groups: Iterable[Group]) -> list[Section]:

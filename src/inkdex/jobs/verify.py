@@ -10,15 +10,16 @@ from PIL import Image
 from inkdex.errors import UsageError
 from inkdex.jobs.batches import Batch, Reader
 from inkdex.jobs.drawings import draw_differences
-from inkdex.jobs.enroll import gallery, probe_of
-from inkdex.jobs.indexing import describe_page
+from inkdex.jobs.enroll import examples_of_name, probe_of
+from inkdex.jobs.indexing import describe_marks
 from inkdex.jobs.inputs import each_document
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import KINDS, Box, Kind, Size, size_of
-from inkdex.methods import load_method
+from inkdex.methods import load_describer, load_method
 from inkdex.methods.comparison import ALTERED, RELATED, Comparison, compare
 from inkdex.methods.ink import lift_from_page
-from inkdex.methods.interface import Method, Probe
+from inkdex.methods.interface import Describer, Method, Probe
+from inkdex.pixels import Floats
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
 from inkdex.store.catalogue import MarkRecord
@@ -87,13 +88,11 @@ class _Inspector:
     kind: Kind | None
 
     def __call__(self, source: Source | None, page: Page) -> _Inspected:
-        method, records = (
-            load_method(self.method_name),
-            describe_page(self.method_name, source, page).marks,
-        )
+        method, describer = load_method(self.method_name), load_describer(self.method_name)
+        records = describe_marks(self.method_name, page)
         clear = [record for record in records if record.mark.score >= method.sure]
         pairs = [
-            (float(method.similarity(example.vectors, record.vectors).max()), example, record)
+            (float(describer.similarity(example.vectors, record.vectors).max()), example, record)
             for example in self.examples
             for record in records
             if self.kind in (None, example.kind, record.mark.kind)
@@ -169,7 +168,7 @@ def verify(
         raise UsageError("Say what to verify: a name with --as, kinds with --require, or both.")
     if any(count < 1 for count in require.values()):
         raise UsageError("Require at least one of a kind.")
-    method = load_method(method_name)
+    method, describer = load_method(method_name), load_describer(method_name)
 
     def conclude(path: Path | None, pages: list[_Inspected]) -> list[Check]:
         checks = [page.check for page in pages if page.check]
@@ -179,7 +178,13 @@ def verify(
             default=Check(verdict="absent" if examples else None),
         )
         clear = [record for page in pages for record in page.clear]
-        counts = {kind: _count(method, kind, clear) for kind in KINDS if kind in require}
+        counts = {
+            kind: _count(
+                describer, method.thresholds[kind].name, [r for r in clear if r.mark.kind == kind]
+            )
+            for kind in KINDS
+            if kind in require
+        }
         missing = {
             kind: require[kind] - count for kind, count in counts.items() if count < require[kind]
         }
@@ -198,7 +203,7 @@ def verify(
 def examples_to_verify(space: Workspace, name: str) -> list[Probe]:
     probes = [
         replace(probe, kind=example.kind)
-        for example in gallery(space, name).examples
+        for example in examples_of_name(space, name)
         if (probe := probe_of(space, example))
     ]
     if not probes:
@@ -206,13 +211,10 @@ def examples_to_verify(space: Workspace, name: str) -> list[Probe]:
     return probes
 
 
-def _count(method: Method, kind: Kind, records: Sequence[MarkRecord]) -> int:
-    """Different marks of a kind: one party who signs twice counts once."""
-    distinct: list[MarkRecord] = []
+def _count(describer: Describer, alike: float, records: Sequence[MarkRecord]) -> int:
+    """Different marks: one party who signs twice counts once."""
+    distinct: list[Floats] = []
     for record in records:
-        if record.mark.kind == kind and all(
-            method.similarity(record.vectors, other.vectors).max() < method.thresholds[kind].name
-            for other in distinct
-        ):
-            distinct.append(record)
+        if all(describer.similarity(record.vectors, other).max() < alike for other in distinct):
+            distinct.append(record.vectors)
     return len(distinct)

@@ -4,10 +4,13 @@ from pathlib import Path
 
 from inkdex.errors import InkdexError
 from inkdex.jobs.batches import Reader
-from inkdex.methods import load_classifier, load_method
+from inkdex.methods import load_classifier, load_describer, load_method
+from inkdex.methods.interface import Describer
+from inkdex.methods.spotting.points import Points
 from inkdex.pixels import from_png
 from inkdex.store.catalogue import Catalogue, Layer
 from inkdex.store.database import Database
+from inkdex.store.keypoints import KeypointIndex
 from inkdex.store.names import Names
 from inkdex.store.vectors import VectorIndex
 
@@ -26,23 +29,37 @@ class Workspace:
         self.database = Database(folder, create)
         self.catalogue, self.names = Catalogue(self.database), Names(self.database)
         self._vectors: VectorIndex | None = None
+        self._keypoints: KeypointIndex | None = None
+
+    @property
+    def describer(self) -> Describer:
+        return load_describer(self.method_name)
 
     def layer(self) -> Layer:
         """The method's layer, described again from its pictures if the method has changed."""
         method = self.method
-        layer = self.catalogue.layer(self.method_name, method.version)
+        layer = self.catalogue.layer(method.layer, method.version)
         if layer.version == method.version:
             return layer
         return self.catalogue.describe_again(
-            layer, method.version, lambda kind, png: method.describe(from_png(png), kind)
+            layer, method.version, lambda kind, png: self.describer.describe(from_png(png), kind)
         )
+
+    def require_pages(self) -> None:
+        if self.catalogue.is_empty():
+            raise InkdexError(
+                f"The index in {self.database.folder} has no pages."
+                " Add some with: inkdex index PATH"
+            )
 
     def vectors(self) -> VectorIndex:
         if self._vectors is None or self._vectors.revision != self.database.revision():
-            if self.catalogue.is_empty():
-                raise InkdexError(
-                    f"The index in {self.database.folder} has no pages."
-                    " Add some with: inkdex index PATH"
-                )
-            self._vectors = VectorIndex(self.database, self.layer(), self.method.width)
+            self._vectors = VectorIndex(self.database, self.layer(), self.describer.width)
         return self._vectors
+
+    def keypoints(self) -> KeypointIndex:
+        if self._keypoints is None or self._keypoints.revision != self.database.revision():
+            self._keypoints = KeypointIndex(
+                self.database, self.layer(), lambda blob: Points.from_bytes(blob).sift
+            )
+        return self._keypoints

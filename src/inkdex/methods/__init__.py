@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from inkdex.errors import UsageError
 from inkdex.marks import Kind
-from inkdex.methods.interface import Classifier, Method
+from inkdex.methods.interface import Classifier, Describer, Method
 
 DEFAULT_METHOD = "learned"
 METHODS = {
@@ -13,6 +13,11 @@ METHODS = {
     "shape": "inkdex.methods.shape:Shape",
     "texture": "inkdex.methods.texture:Texture",
     "gsc": "inkdex.methods.gsc:Gsc",
+    "keypoints": "inkdex.methods.keypoints:Keypoints",
+    "keypoints-kdtree": "inkdex.methods.keypoints:WithTrees",
+    "keypoints-page": "inkdex.methods.keypoints:WholePage",
+    "context": "inkdex.methods.context:Context",
+    "context-corners": "inkdex.methods.context:WithCorners",
 }
 
 
@@ -22,6 +27,15 @@ def load_method(name: str) -> Method:
         raise UsageError(f"There is no method {name!r}. Use {', '.join(METHODS)}.")
     method: Method = resolve_name(METHODS[name])()
     return method
+
+
+def load_describer(name: str) -> Describer:
+    """For the jobs that compare marks with each other."""
+    if (describer := load_method(name).describer) is None:
+        raise UsageError(
+            f"The {name} method keeps no marks, which this needs. Use --method {DEFAULT_METHOD}."
+        )
+    return describer
 
 
 def require_kind(name: str, kind: Kind | None) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from inkdex.marks import Kind, Mark
+from inkdex.methods.spotting.geometry import Spot
+from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, Gray, Ink
 
 Similarity = Callable[[Floats, Floats], Floats]
@@ -31,7 +33,7 @@ class Probe:
     ink: Ink
     """The mark alone, as nearly as the method can tell."""
     vectors: Floats
-    """A row for each way in which the mark may appear."""
+    """A row for each way in which the mark may appear; none without a describer."""
 
 
 @dataclass(frozen=True)
@@ -46,33 +48,36 @@ class Thresholds:
     """The least mean similarity between two groups that are one mark."""
 
 
-class Method(Protocol):
-    version: str
-    """Changes whenever stored vectors would."""
+class Spotter(Protocol):
+    """Finds a crop among a page's keypoints, with no detector in between."""
+
+    expands: bool
+    """Whether sure instances are searched for in turn."""
+
+    def extract(self, page: Gray) -> Points | None:
+        """None for a page that is left to the method's other means."""
+
+    def references(self, crop: Gray) -> list[Points]:
+        """One for each way in which the crop may appear."""
+
+    def spot(self, reference: Points, page: Points) -> list[Spot]:
+        """Every instance, best first."""
+
+    def strength(self, spot: Spot) -> float:
+        """1 or more is a match."""
+
+
+class Describer(Protocol):
+    """Compares marks by vectors."""
+
     width: int
     """Numbers in a vector."""
-    sure: float
-    """The least score of a mark that is shown by default."""
-
-    @property
-    def thresholds(self) -> Mapping[Kind, Thresholds]:
-        """For each kind that the method covers."""
-
-    @property
-    def classifiers(self) -> Mapping[str, Classifier]:
-        """The first is the default."""
-
-    def detect(self, page: Gray, min_score: float) -> list[Mark]:
-        """The marks on a page, best first."""
 
     def candidates(self, page: Gray) -> list[Candidate]:
         """The marks worth keeping, best first, one for each place."""
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
         """One row or more for a candidate. The first is its most typical."""
-
-    def probe(self, crop: Gray) -> Probe | None:
-        """None for a blank crop."""
 
     def similarity(self, queries: Floats, rows: Floats) -> Floats:
         """Of each query to each row: 1 for equal vectors, and less the further apart they are."""
@@ -84,3 +89,34 @@ class Method(Protocol):
 
         `examples` and `wrong` hold the vectors of each mark that is known to be right or wrong.
         """
+
+
+class Method(Protocol):
+    """It has a describer, a spotter or both."""
+
+    layer: str
+    """Methods that store the same features share a layer."""
+    version: str
+    """Changes whenever stored vectors would."""
+    sure: float
+    """The least score of a mark that is shown by default."""
+
+    @property
+    def thresholds(self) -> Mapping[Kind, Thresholds]:
+        """For each kind that the method covers."""
+
+    @property
+    def classifiers(self) -> Mapping[str, Classifier]:
+        """The first is the default."""
+
+    @property
+    def describer(self) -> Describer | None: ...
+
+    @property
+    def spotter(self) -> Spotter | None: ...
+
+    def detect(self, page: Gray, min_score: float) -> list[Mark]:
+        """The marks on a page, best first."""
+
+    def probe(self, crop: Gray) -> Probe | None:
+        """None for a blank crop."""

@@ -34,6 +34,20 @@ class PageRecord:
     number: int
     size: Size
     marks: Sequence[MarkRecord]
+    keypoints: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    """A page of a file."""
+
+    path: Path
+    page: int
+    page_size: Size
+
+    @classmethod
+    def from_row(cls, path: bytes, number: int, width: int, height: int) -> "Place":
+        return cls(_path(path), number, (width, height))
 
 
 @dataclass(frozen=True)
@@ -101,6 +115,10 @@ class Catalogue:
             " ON CONFLICT (file, number) DO UPDATE SET number = number RETURNING id",
             *(file, page.number, *page.size),
         )
+        if page.keypoints:
+            self._db.rows(
+                "INSERT INTO keypoints VALUES (NULL, ?, ?, ?)", page_id, layer.id, page.keypoints
+            )
         for record in page.marks:
             mark = record.mark
             mark_id = self._db.value(

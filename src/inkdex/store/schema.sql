@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS coverage (  -- the files that a layer holds, with or 
     PRIMARY KEY (file, layer)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS marks (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: users and the vector cache hold these
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: users hold these
     page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
     layer INTEGER NOT NULL REFERENCES layers,
     kind TEXT NOT NULL,
@@ -44,6 +44,13 @@ CREATE TABLE IF NOT EXISTS pictures (
     mark INTEGER PRIMARY KEY REFERENCES marks ON DELETE CASCADE,
     png BLOB NOT NULL
 );
+CREATE TABLE IF NOT EXISTS keypoints (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: the shortlist's cache is named by these
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
+    layer INTEGER NOT NULL REFERENCES layers,
+    points BLOB NOT NULL
+);
+CREATE INDEX IF NOT EXISTS keypoints_by_page ON keypoints (page);
 CREATE TABLE IF NOT EXISTS names (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,

@@ -50,7 +50,7 @@ def evaluate_set(
                 found = detections[each] if each else None
                 outcomes.append(report.Outcome(figures_of(each, asked, found), asked, found))
             title = f"The {method_name} method on {folder.resolve().name} {split}".strip()
-            html = report.render(title, outcomes, partial(sheets.picture, space))
+            html = report.render(title, outcomes, partial(sheets.picture_of_hit, space))
         finally:
             space.database.close()
     return Evaluation([outcome.figures for outcome in outcomes], failures, html)

@@ -12,7 +12,8 @@ import numpy as np
 
 from inkdex.jobs.evaluate.figures import Figures, average_precision, precisions
 from inkdex.jobs.evaluate.trials import Detections, Trial
-from inkdex.pixels import Floats, Gray, shrink, to_png
+from inkdex.jobs.search import Hit
+from inkdex.pixels import Floats, Pixels, shrink, to_gray, to_png
 
 WORST, HITS_SHOWN = 6, 6
 MOST_IDENTITIES = 40  # rows of a confusion matrix, the most confused first
@@ -38,14 +39,14 @@ class Outcome:
     detections: Detections | None
 
 
-def render(title: str, outcomes: Sequence[Outcome], picture: Callable[[int], Gray]) -> str:
+def render(title: str, outcomes: Sequence[Outcome], picture: Callable[[Hit], Pixels]) -> str:
     page = Template(resources.files(__package__).joinpath("report.html").read_text("utf-8"))
     return page.substitute(
         title=escape(title), body="".join(_section(outcome, picture) for outcome in outcomes)
     )
 
 
-def _section(outcome: Outcome, picture: Callable[[int], Gray]) -> str:
+def _section(outcome: Outcome, picture: Callable[[Hit], Pixels]) -> str:
     figures, trials = outcome.figures, outcome.trials
     cards = "".join(
         f"<div><dt>{title}</dt><dd>{value:.4f}</dd></div>"
@@ -134,19 +135,17 @@ def _confusion(trials: Sequence[Trial]) -> str:
     return f"<div class=wide><table><tr><th></th>{head}</tr>{rows}</table></div>"
 
 
-def _case(trial: Trial, picture: Callable[[int], Gray]) -> str:
+def _case(trial: Trial, picture: Callable[[Hit], Pixels]) -> str:
     caption = f"{trial.label.identity}, AP {average_precision(trial.right, trial.wanted):.2f}"
     tiles = [_tile(trial.crop, f"{trial.label.path.name}: {caption}", "query")]
     for hit, right in zip(trial.hits[:HITS_SHOWN], trial.right, strict=False):
         verdict = "right" if right else "wrong"
-        tiles.append(
-            _tile(picture(hit.mark), f"{hit.path.name}: {verdict}, {hit.score:.2f}", verdict)
-        )
+        tiles.append(_tile(picture(hit), f"{hit.path.name}: {verdict}, {hit.score:.2f}", verdict))
     return f"<div class=case>{''.join(tiles)}</div>"
 
 
-def _tile(picture: Gray, caption: str, style: str) -> str:
-    source = "data:image/png;base64," + b64encode(to_png(shrink(picture, 200))).decode()
+def _tile(picture: Pixels, caption: str, style: str) -> str:
+    source = "data:image/png;base64," + b64encode(to_png(to_gray(shrink(picture, 200)))).decode()
     return (
         f'<figure><img class={style} alt="" src="{source}">'
         f"<figcaption>{escape(caption)}</figcaption></figure>"

@@ -9,7 +9,7 @@ from pathlib import Path
 from inkdex.errors import NoMarkError, UnreadableError
 from inkdex.jobs.detect import detect_marks
 from inkdex.jobs.evaluate.labels import Label, LabelledSet
-from inkdex.jobs.indexing import describe_page, index_files
+from inkdex.jobs.indexing import describe_page, index_files, keypoints_of
 from inkdex.jobs.queries import LARGEST_QUERY, Query
 from inkdex.jobs.search import Feedback, Hit, search
 from inkdex.jobs.workspace import Workspace
@@ -55,13 +55,15 @@ def index_set(space: Workspace, labelled: LabelledSet) -> list[UnreadableError]:
 
 def _describe_crop(method_name: str, _: Source | None, page: Page) -> PageRecord:
     method = load_method(method_name)
+    if method.describer is None:
+        return PageRecord(page.number, page.size, [], keypoints_of(method_name, page))
     if (probe := method.probe(shrink(page.image, LARGEST_QUERY))) is None:
         return PageRecord(page.number, page.size, [])
     mark, picture = Mark(probe.kind, Box(0, 0, *page.size), 1.0), 255 - probe.ink
     return PageRecord(
         page.number,
         page.size,
-        [MarkRecord(mark, to_png(picture), method.describe(picture, probe.kind))],
+        [MarkRecord(mark, to_png(picture), method.describer.describe(picture, probe.kind))],
     )
 
 

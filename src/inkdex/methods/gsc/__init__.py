@@ -20,6 +20,7 @@ ITSELF = 0.9  # correlation from which a hit is the query's own source, and woul
 
 
 class Gsc(Recogniser):
+    layer = "gsc"
     version = "gsc-1"
     width = BITS
     sure = 0.5

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from types import MappingProxyType
+from typing import Self
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from inkdex.methods.ink import (
 from inkdex.methods.interface import Candidate, Probe, Thresholds
 from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
+from inkdex.methods.spotting.extraction import is_photo
+from inkdex.methods.spotting.voting import Voting
 from inkdex.pixels import Floats, Gray, Ink
 
 DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
@@ -37,6 +40,8 @@ THRESHOLDS: dict[Kind, Thresholds] = {
 
 
 class Learned:
+    layer = "learned"
+    spotter = Voting()
     version = "learned-1"
     width = 256
     sure = 0.4
@@ -44,13 +49,18 @@ class Learned:
     classifiers = MappingProxyType({"nn": nearest_neighbour})
     similarity = staticmethod(ranking.similarity)
 
+    @property
+    def describer(self) -> Self:
+        return self
+
     def detect(self, page: Gray, min_score: float) -> list[Mark]:
         return find_marks(page, min_score)
 
     def candidates(self, page: Gray) -> list[Candidate]:
         kept: list[Candidate] = []
         margin = max(page.shape) * MARGIN
-        for mark in find_marks(page, DOUBTFUL):
+        # In a photograph the doubtful ones are scenery, and keypoints find the rest.
+        for mark in find_marks(page, self.sure if is_photo(page) else DOUBTFUL):
             if mark.score < self.sure and len(kept) >= MOST_CANDIDATES:
                 break
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):

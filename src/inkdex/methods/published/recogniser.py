@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -20,9 +20,15 @@ MOST_CANDIDATES = 6  # on a page
 
 class Recogniser(ABC):
     thresholds: ClassVar[Mapping[Kind, Thresholds]]
+    layer: str
+    spotter = None
     sure = 0.3
     doubtful = 0.04
     """The least score of a candidate."""
+
+    @property
+    def describer(self) -> Self:
+        return self
 
     @abstractmethod
     def detect(self, page: Gray, min_score: float) -> list[Mark]: ...
@@ -54,9 +60,6 @@ class Recogniser(ABC):
 class RegionRecogniser(Recogniser):
     """Finds large regions, and ranks by the distance between their standardised features."""
 
-    scaling: ClassVar[str]
-    """The fitted model that holds the features' means and spreads."""
-
     @abstractmethod
     def features(self, picture: Gray) -> Floats: ...
 
@@ -64,7 +67,7 @@ class RegionRecogniser(Recogniser):
         return find_regions(page, self.thresholds.keys(), min_score)
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
-        return standardised(self.features(picture)[None], fitted(self.scaling))
+        return standardised(self.features(picture)[None], fitted(self.layer))
 
     def similarity(self, queries: Floats, rows: Floats) -> Floats:
         """1 for equal features, falling with their root mean square difference."""

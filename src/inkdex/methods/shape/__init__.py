@@ -12,7 +12,7 @@ from inkdex.pixels import Floats, Gray
 class Shape(RegionRecogniser):
     version = "shape-1"
     width = 17
-    scaling = "shape"
+    layer = "shape"
     thresholds = MappingProxyType(
         {"logo": Thresholds(match=0.8, name=0.775, doubt=0.65, group=0.8)}
     )

@@ -12,7 +12,7 @@ from inkdex.pixels import Floats, Gray
 class Texture(RegionRecogniser):
     version = "texture-1"
     width = 22
-    scaling = "texture"
+    layer = "texture"
     thresholds = MappingProxyType(
         {
             "logo": Thresholds(match=0.81, name=0.8, doubt=0.7, group=0.82),

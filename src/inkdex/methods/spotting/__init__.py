@@ -1,0 +1,1 @@
+"""What the methods that match keypoints share: extraction, text removal and geometry."""

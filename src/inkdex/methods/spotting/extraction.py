@@ -1,0 +1,99 @@
+"""The keypoints of a page, and of a crop to look for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from inkdex.marks import Box, size_of
+from inkdex.methods.published.binary import Components, binarise
+from inkdex.methods.spotting.points import Points, joined, sift_points
+from inkdex.methods.spotting.text import non_text
+from inkdex.pixels import Gray, Ink, fit, quantile, resize, shrink
+
+SCAN_SIDE = 1600  # pixels on the long side, at most
+PHOTO_SIDE = (700, 1200)  # pixels on the long side, least and most
+MOST_ON_SCAN, MOST_ON_PHOTO, MOST_IN_CROP = 1200, 2500, 250  # keypoints
+CROP_SIDE = (140, 220)  # pixels on the long side, least and most
+SCAN_CONTRAST, PHOTO_CONTRAST = 0.04, 0.025  # SIFT's default loses logos on cloth and in shade
+CELL = 48  # pixels of the parts of a page that share its keypoints
+SURROUND = 8  # pixels around the ink in which keypoints count
+CONTEXT = 24  # pixels of the page around those, which their descriptors see
+MID_TONES = 0.12  # share of an image in broad areas that are not paper, from which it is a photo
+
+
+def is_photo(page: Gray) -> bool:
+    """Whether much of a page is neither paper nor ink, as a scan of print nearly all is."""
+    step = max(1, max(page.shape) // 160)
+    sample = np.ascontiguousarray(page[::step, ::step])
+    paper = quantile(sample, 0.95)
+    toned = ((sample > 4) & (sample < 0.8 * paper)).view(np.uint8)
+    return bool(cv2.erode(toned, np.ones((2, 2), np.uint8)).mean() > MID_TONES)
+
+
+@dataclass(frozen=True)
+class Extractor:
+    remove_text: Callable[[Ink], Ink] | None = non_text
+    find: Callable[[Gray, Ink | None, float], Points] = sift_points
+
+    def of_page(self, page: Gray) -> Points:
+        if is_photo(page):
+            return self.of_photo(page)
+        small = shrink(page, SCAN_SIDE)
+        if self.remove_text is None:
+            return self.find(small, None, SCAN_CONTRAST)
+        mask = cv2.dilate(
+            self.remove_text(binarise(small)), np.ones((2 * SURROUND + 1,) * 2, np.uint8)
+        )
+        parts = []
+        for box in _windows(mask):
+            window = box.grown(CONTEXT, CONTEXT) & Box(0, 0, *size_of(small))
+            found = self.find(window.cut(small), window.cut(mask), SCAN_CONTRAST)
+            parts.append(
+                replace(found, places=found.places + complex(window.x, window.y)).within(box)
+            )
+        return _spread(joined(size_of(small), parts), MOST_ON_SCAN)
+
+    def of_photo(self, photo: Gray) -> Points:
+        return self.find(fit(photo, np.clip(max(photo.shape), *PHOTO_SIDE)), None, PHOTO_CONTRAST)[
+            :MOST_ON_PHOTO
+        ]
+
+    def of_crop(self, crop: Gray, squeeze: tuple[float, float] = (1, 1)) -> Points:
+        """`squeeze` narrows the crop first, as a slanted view would."""
+        sized = fit(crop, np.clip(max(crop.shape), *CROP_SIDE))
+        width, height = (
+            max(1, round(side * share)) for side, share in zip(size_of(sized), squeeze, strict=True)
+        )
+        view = np.pad(resize(sized, width, height), SURROUND, constant_values=_rim(sized))
+        found = self.find(view, None, PHOTO_CONTRAST)[:MOST_IN_CROP]
+        return replace(found, frame=(width, height), places=found.places - SURROUND * (1 + 1j))
+
+
+def _spread(points: Points, most: int) -> Points:
+    """Each part of the page gives its strongest in turn, so that noise cannot crowd a logo out."""
+    cells = np.unique(
+        points.places.real // CELL + 1j * (points.places.imag // CELL), return_inverse=True
+    )[1]
+    order = np.argsort(cells, kind="stable")
+    turns = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
+    return points[order[np.argsort(turns, kind="stable")[:most]]]
+
+
+def _rim(crop: Gray) -> float:
+    """The ground that a crop probably lay on: white if it is ink on paper."""
+    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
+    return float(np.median(rim) if is_photo(crop) else np.quantile(rim, 0.9))
+
+
+def _windows(mask: Ink) -> list[Box]:
+    """Boxes that cover a mask and do not overlap. SIFT's cost follows their area."""
+    while True:
+        parts = Components.of(mask)
+        boxes = [parts.box(n) for n in range(len(parts.areas))]
+        if sum(box.area for box in boxes) == parts.areas.sum():
+            return boxes
+        mask = mask.copy()
+        for box in boxes:
+            box.cut(mask)[:] = 1

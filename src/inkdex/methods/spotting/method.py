@@ -1,0 +1,67 @@
+"""The frame of a method that has no marks of its own, only keypoints."""
+
+from types import MappingProxyType
+from typing import Self
+
+import cv2
+import numpy as np
+
+from inkdex.marks import Mark, size_of
+from inkdex.methods.classifiers import nearest_neighbour
+from inkdex.methods.ink import extent, lift
+from inkdex.methods.interface import Probe, Thresholds
+from inkdex.methods.published.binary import Components, binarise
+from inkdex.methods.spotting.extraction import SCAN_SIDE, Extractor
+from inkdex.methods.spotting.points import Points
+from inkdex.methods.spotting.text import non_text
+from inkdex.pixels import Gray, shrink
+
+GAP = 15  # pixels between pieces of non-text that are one mark
+USUAL_INK = 1500  # pixels of ink in a mark that scores one half
+
+
+class Spotting:
+    """Subclasses add `spot` and `strength`."""
+
+    layer = "keypoints"
+    version = "keypoints-1"
+    describer = None
+    sure = 0.5
+    expands = False
+    thresholds = MappingProxyType({"logo": Thresholds(match=0.5, name=0.6, doubt=0.5, group=1)})
+    classifiers = MappingProxyType({"nn": nearest_neighbour})
+    extractor = Extractor()
+
+    @property
+    def spotter(self) -> Self:
+        return self
+
+    def extract(self, page: Gray) -> Points | None:
+        return self.extractor.of_page(page)
+
+    def references(self, crop: Gray) -> list[Points]:
+        return [self.extractor.of_crop(crop)]
+
+    def detect(self, page: Gray, min_score: float) -> list[Mark]:
+        """The regions that text removal leaves."""
+        layer = non_text(binarise(shrink(page, SCAN_SIDE)))
+        parts, marks = (
+            Components.of(cv2.morphologyEx(layer, cv2.MORPH_CLOSE, np.ones((GAP, GAP), np.uint8))),
+            [],
+        )
+        for box in map(parts.box, range(len(parts.areas))):
+            ink = cv2.countNonZero(box.cut(layer)) * min(
+                1, 4 * min(box.w, box.h) / max(box.w, box.h)
+            )
+            marks.append(
+                Mark("logo", box.reframed(size_of(layer), size_of(page)), ink / (ink + USUAL_INK))
+            )
+        return sorted((m for m in marks if m.score >= min_score), key=lambda m: -m.score)
+
+    def probe(self, crop: Gray) -> Probe | None:
+        ink = lift(crop)
+        return (
+            Probe("logo", crop, extent(ink).cut(ink), np.zeros((0, 1), np.float32))
+            if ink.any()
+            else None
+        )

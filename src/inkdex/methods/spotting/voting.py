@@ -1,0 +1,50 @@
+"""Spots a reference by letting loose matches vote on its pose. It is made for photographs."""
+
+import numpy as np
+
+from inkdex.methods.spotting.extraction import Extractor, is_photo
+from inkdex.methods.spotting.geometry import MOST_PAIRS, Spot, apart, crowds, nearest, placed
+from inkdex.methods.spotting.points import Points
+from inkdex.pixels import Floats, Gray
+
+CANDIDATES = 2  # matches for each keypoint, since a logo may occur twice or repeat its letters
+RATIO = 0.92  # of a candidate's distance to that of the next after all the candidates
+FURTHEST = 0.62  # distance between unit RootSIFT vectors that can still be a match
+MOST_INSTANCES = 4
+SLANTS = ((1, 1), (0.55, 1))  # a logo on a wall or a can is mostly narrowed
+SURE = 9  # matches that make an instance certain
+
+
+def loose_matches(likeness: Floats) -> tuple[Floats, Floats]:
+    """Rows and columns of the likeliest pairs, best first."""
+    columns, distances = nearest(likeness, CANDIDATES + 1)
+    ratios = distances[:, :-1] / (distances[:, -1:] + 1e-6)
+    rows, ranks = np.nonzero((ratios < RATIO) & (distances[:, :-1] < FURTHEST))
+    best = np.argsort(ratios[rows, ranks])[:MOST_PAIRS]
+    return rows[best], columns[rows, ranks][best]
+
+
+class Voting:
+    """The default method's way with photographs. Plain scans get no keypoints, and pay nothing."""
+
+    expands = True
+    _extractor = Extractor()
+
+    def extract(self, page: Gray) -> Points | None:
+        return self._extractor.of_photo(page) if is_photo(page) else None
+
+    def references(self, crop: Gray) -> list[Points]:
+        views = [self._extractor.of_crop(crop, slant) for slant in SLANTS]
+        return [*views, views[0].inverted()]
+
+    def spot(self, reference: Points, page: Points) -> list[Spot]:
+        rows, columns = loose_matches(reference.sift @ page.sift.T)
+        ours, theirs = reference[rows], page[columns]
+        spots = (
+            placed(ours[crowd], theirs[crowd], len(reference), True)
+            for crowd in crowds(ours, theirs, MOST_INSTANCES)
+        )
+        return apart([spot for spot in spots if spot])
+
+    def strength(self, spot: Spot) -> float:
+        return len(spot.places) / SURE
