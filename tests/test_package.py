@@ -58,3 +58,11 @@ def test_the_wheel_runs_the_demo_offline_without_pytorch(tmp_path):
     matches = [hit["kind"] for hit in map(json.loads, lines.splitlines()) if hit["match"]]
     assert matches == ["logo"] * 4 + ["signature"] * 3 + ["stamp"] * 3
     assert (tmp_path / "inkdex-demo/hits.png").exists()
+
+
+def test_the_python_example_in_the_docs_runs(tmp_path):
+    example = (ROOT / "docs/python.md").read_text().split("```python\n")[1].split("```")[0]
+    (tmp_path / "example.py").write_text(example)
+    output = subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True)
+    assert output.count("True letter-") == 4
+    assert output.endswith("4 letters from head office\n")

@@ -16,7 +16,7 @@ FRAMES = [(128, 128), (128, 128), (160, 96), (208, 80)]
 
 
 def main() -> None:
-    options = loop.arguments("comparer", steps=7000)
+    options = loop.arguments("comparer", steps=6000)
     model, edits = Comparer(), Edits(options.data, options.seed)
 
     def loss_of(rng: Generator, step: int) -> Tensor:

@@ -50,6 +50,11 @@ class _Row:
     def text(self, column: str) -> str:
         return self.cells.get(column, "")
 
+    def word(self, column: str) -> str:
+        if not (found := re.fullmatch(r"([\w -]*)\.?", self.text(column))):
+            raise self.fault(f"{column} is {self.text(column)!r}, not a plain word")
+        return found[1].lower()
+
     def pixels(self, column: str, least: int = 0) -> int:
         """Pixels are whole, so 1.234 and 1,234 can only be thousands."""
         found = WHOLE.fullmatch(self.text(column).removeprefix("+"))
@@ -87,7 +92,7 @@ def read_set(folder: Path) -> LabelledSet:
     splits, sizes = dict.fromkeys(files.values(), ""), {}
     if (folder / "pages.csv").exists():
         rows = [(file_of(row), row) for row in _rows(folder / "pages.csv", ["file"])]
-        splits = {path: row.text("split").lower() for path, row in rows}
+        splits = {path: row.word("split") for path, row in rows}
         sizes = {
             path: (row.pixels("width", 1), row.pixels("height", 1))
             for path, row in rows
@@ -95,7 +100,7 @@ def read_set(folder: Path) -> LabelledSet:
         }
     labels = []
     for row in _rows(folder / "marks.csv", ["file", "kind", "x", "y", "w", "h", "identity"]):
-        kind = next((kind for kind in KINDS if kind == row.text("kind").lower()), None)
+        kind = next((kind for kind in KINDS if kind == row.word("kind")), None)
         if kind is None:
             raise row.fault(f"the kind {row.text('kind')!r} is none of {', '.join(KINDS)}")
         path, identity = file_of(row), row.text("identity")
@@ -109,7 +114,7 @@ def read_set(folder: Path) -> LabelledSet:
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFKC", text).strip()
 
 
 def _rows(file: Path, needed: Sequence[str]) -> Iterator[_Row]:
