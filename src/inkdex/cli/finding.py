@@ -198,8 +198,8 @@ def status(index: options.Index = None, json: options.Json = False) -> None:
         f"{counted(state.pages, 'page')} in {counted(state.files, 'file')},"
         f" {counted(state.names, 'name')}"
     )
-    for method, marks in state.marks.items():
-        show(f"{counted(marks, 'mark')} by the {method} method, doubtful ones included")
+    for layer, marks in state.marks.items():
+        show(f"Layer {layer}" + f": {counted(marks, 'mark')}, doubtful ones included" * bool(marks))
     if state.failures:
         show(f"{counted(len(state.failures), 'file')} failed")
         output.print_table(

@@ -73,12 +73,10 @@ def search(
         wanted = [[probe] for probe in read_query(queries[0], *how)]
     label = " + ".join(query.label for query in queries)
     best: dict[tuple[Path, int], Hit] = {}
-    hits = [
-        hit
-        for probes in wanted
-        for way in (_described, _spotted)
-        for hit in way(space, label, probes, top, kind, feedback)
-    ]
+    hits: list[Hit] = []
+    for probes in wanted:
+        hits += _described(space, label, probes, top, kind, feedback)
+        hits += _spotted(space, label, probes, kind)
     for hit in sorted(hits, key=lambda hit: (not hit.match, -hit.score)):
         best.setdefault((hit.path, hit.page), hit)
     count = top or sum(hit.match for hit in best.values()) + NEAR_MISSES
@@ -89,12 +87,7 @@ def search(
 
 
 def _spotted(
-    space: Workspace,
-    label: str,
-    probes: Sequence[Probe],
-    top: int | None,
-    kind: Kind | None,
-    feedback: Feedback,
+    space: Workspace, label: str, probes: Sequence[Probe], kind: Kind | None
 ) -> Iterator[Hit]:
     spotter = space.method.spotter
     if not (spotter and kind in (None, "logo") and len(space.keypoints())):

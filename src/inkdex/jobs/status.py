@@ -13,7 +13,7 @@ class Status:
     files: int
     pages: int
     marks: dict[str, int]
-    """For each method, doubtful ones included."""
+    """For each layer, doubtful ones included."""
     names: int
     bytes: int
     failures: list[UnreadableError]

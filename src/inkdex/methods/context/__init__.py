@@ -3,10 +3,10 @@
 from inkdex.methods.context.corners import corner_points
 from inkdex.methods.context.similarity import context_matches
 from inkdex.methods.spotting.extraction import Extractor
-from inkdex.methods.spotting.geometry import Spot, apart, crowds, placed
+from inkdex.methods.spotting.geometry import Spot, apart, placed
 from inkdex.methods.spotting.method import Spotting
 from inkdex.methods.spotting.points import Points
-from inkdex.methods.spotting.voting import MOST_INSTANCES, loose_matches
+from inkdex.methods.spotting.voting import vote
 from inkdex.pixels import Gray
 
 TAU = 0.03  # share of the reference's keypoints that must match
@@ -20,21 +20,14 @@ class Context(Spotting):
 
     def regions(self, reference: Points, page: Points) -> list[Points]:
         """The page's keypoints around each place where the reference may lie."""
-        rows, columns = loose_matches(reference.sift @ page.sift.T)
-        ours, theirs = reference[rows], page[columns]
-        guesses = (
-            placed(ours[c], theirs[c], len(reference), False)
-            for c in crowds(ours, theirs, MOST_INSTANCES)
-        )
-        boxes = [guess.box for guess in apart([guess for guess in guesses if guess])]
+        boxes = [guess.box for guess in vote(reference, page, projective=False)]
         return [page.within(box.grown(box.w / 8, box.h / 8)) for box in boxes]
 
     def spot(self, reference: Points, page: Points) -> list[Spot]:
         spots = []
         for region in self.regions(reference, page):
             rows, columns = context_matches(reference, region)
-            if spot := placed(reference[rows], region[columns], len(reference), True):
-                spots.append(spot)
+            spots.append(placed(reference[rows], region[columns], len(reference), True))
         return apart(spots)
 
     def strength(self, spot: Spot) -> float:

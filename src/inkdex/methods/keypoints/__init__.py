@@ -20,7 +20,7 @@ class Keypoints(Spotting):
             placed(ours[cluster], theirs[cluster], len(reference), True)
             for cluster in clusters(ours, theirs)
         )
-        return apart([spot for spot in spots if spot])
+        return apart(spots)
 
     def strength(self, spot: Spot) -> float:
         return min(spot.share / HOLDS, len(spot.places) / FEWEST)

@@ -1,5 +1,6 @@
 """Which matches agree on where a reference lies, and the outline that they give it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -142,10 +143,10 @@ def crowds(ours: Points, theirs: Points, most: int) -> list[Floats]:
     return found
 
 
-def apart(spots: list[Spot]) -> list[Spot]:
+def apart(spots: Iterable[Spot | None]) -> list[Spot]:
     """Best first, without second readings of one instance."""
     kept: list[Spot] = []
-    for spot in sorted(spots, key=lambda spot: -len(spot.places)):
+    for spot in sorted(filter(None, spots), key=lambda spot: -len(spot.places)):
         if all(spot.box.overlap(other.box) < 0.5 for other in kept):
             kept.append(spot)
     return kept

@@ -24,6 +24,14 @@ def loose_matches(likeness: Floats) -> tuple[Floats, Floats]:
     return rows[best], columns[rows, ranks][best]
 
 
+def vote(reference: Points, page: Points, projective: bool) -> list[Spot]:
+    """The poses on which most loose matches agree."""
+    rows, columns = loose_matches(reference.sift @ page.sift.T)
+    ours, theirs = reference[rows], page[columns]
+    agreeing = crowds(ours, theirs, MOST_INSTANCES)
+    return apart(placed(ours[c], theirs[c], len(reference), projective) for c in agreeing)
+
+
 class Voting:
     """The default method's way with photographs. Plain scans get no keypoints, and pay nothing."""
 
@@ -38,13 +46,7 @@ class Voting:
         return [*views, views[0].inverted()]
 
     def spot(self, reference: Points, page: Points) -> list[Spot]:
-        rows, columns = loose_matches(reference.sift @ page.sift.T)
-        ours, theirs = reference[rows], page[columns]
-        spots = (
-            placed(ours[crowd], theirs[crowd], len(reference), True)
-            for crowd in crowds(ours, theirs, MOST_INSTANCES)
-        )
-        return apart([spot for spot in spots if spot])
+        return vote(reference, page, projective=True)
 
     def strength(self, spot: Spot) -> float:
         return len(spot.places) / SURE
