@@ -32,7 +32,7 @@ def verify(
     password: options.Passwords = None,
     json: options.Json = False,
 ) -> None:
-    """Check each document's mark against an enrolled one, or that it is signed and stamped."""
+    """Check that marks are unaltered, or that none is lacking."""
     counts = _counts(require or [])
     with output.working("Verifying", index, method, password) as archive:
         checks = archive.verify(paths, name, require=counts, kind=kind)

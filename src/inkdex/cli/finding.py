@@ -19,7 +19,7 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="Where the samples go.")] = Path("inkdex-demo"),
     json: options.Json = False,
 ) -> None:
-    """Generate sample letters, index and search them, and draw the hits."""
+    """Index and search generated letters, and draw the hits."""
     with output.progress_bar("Indexing samples") as progress:
         result = inkdex.demo(folder, progress=progress)
     if json:
@@ -44,12 +44,12 @@ def index(
     json: options.Json = False,
 ) -> None:
     """Add files and folders to the index. Run it again to update or resume."""
-    with output.working("Indexing", index, method, password) as archive:
-        try:
+    try:
+        with output.working("Indexing", index, method, password) as archive:
             report = archive.index(paths)
-        except KeyboardInterrupt:
-            say("Stopped. Finished files are kept: run the same command to go on.")
-            raise
+    except KeyboardInterrupt:
+        say("Stopped. Finished files are kept: run the same command to go on.")
+        raise
     if json:
         output.print_json([report])
     else:
@@ -65,7 +65,7 @@ def index(
 
 def search(
     queries: Annotated[
-        list[str], typer.Argument(metavar="QUERY...", help="Crops, photos or whole pages.")
+        list[str], typer.Argument(metavar="QUERY", help="Crops, photos or whole pages.")
     ],
     top: Annotated[
         int | None,

@@ -21,7 +21,7 @@ def enroll(
         typer.Argument(metavar="NAME", help="Or, alone, a folder with a subfolder for each name."),
     ],
     examples: Annotated[
-        list[Path] | None, typer.Argument(metavar="[EXAMPLE]...", help="Crops, or folders of them.")
+        list[Path] | None, typer.Argument(metavar="EXAMPLE", help="Crops, or folders of them.")
     ] = None,
     printed: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The name as its letterhead prints it.")
@@ -147,7 +147,7 @@ def sort(
     classifier: options.Classifier = None,
     json: options.Json = False,
 ) -> None:
-    """File documents into one folder for each name, and strangers into `unknown`."""
+    """File documents by name, and strangers into `unknown`."""
     if move and link:
         raise UsageError("Choose --move or --link, not both.")
     mode: Literal["copy", "move", "link"] = "move" if move else "link" if link else "copy"

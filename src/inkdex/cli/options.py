@@ -8,7 +8,7 @@ import typer
 import inkdex
 
 Paths = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", readable=False)
+    list[Path], typer.Argument(metavar="PATH", help="Files and folders.", readable=False)
 ]
 Index = Annotated[
     Path | None,
@@ -30,7 +30,9 @@ Kind = Annotated[inkdex.Kind | None, typer.Option("--kind", help="Only marks of 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 Passwords = Annotated[
     list[str] | None,
-    typer.Option("--password", help="A password to try on locked PDFs; repeatable."),
+    typer.Option(
+        "--password", metavar="TEXT", help="A password to try on locked PDFs; repeatable."
+    ),
 ]
 PageNumber = Annotated[
     int | None,

@@ -10,7 +10,7 @@ from inkdex.methods import networks
 from inkdex.methods.comparison.alignment import align, frame_of
 from inkdex.pixels import Floats, Ink, resize
 
-ALTERED = 0.5  # least `change` of an altered mark, from `python -m training.calibrate`
+ALTERED = 0.9  # least `change` of an altered mark; see `python -m benchmarks.verify --split train`
 RELATED = 0.45  # least correlation, once aligned, of two versions of one mark
 
 

@@ -33,9 +33,9 @@ SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
 # From `python -m training.calibrate`.
 THRESHOLDS: dict[Kind, Thresholds] = {
-    "logo": Thresholds(match=0.7, name=0.7, doubt=0.5, group=0.7),
-    "signature": Thresholds(match=0.6, name=0.6, doubt=0.5, group=0.6),
-    "stamp": Thresholds(match=0.7, name=0.7, doubt=0.5, group=0.7),
+    "logo": Thresholds(match=0.6, name=0.58, doubt=0.35, group=0.5),
+    "signature": Thresholds(match=0.62, name=0.54, doubt=0.4, group=0.45),
+    "stamp": Thresholds(match=0.66, name=0.64, doubt=0.4, group=0.58),
 }
 
 
@@ -70,7 +70,7 @@ class Learned:
         return kept
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
-        return views.embed(views.stored_views(255 - picture, kind))
+        return views.stored_vectors(255 - picture, kind)
 
     def probe(self, crop: Gray) -> Probe | None:
         ink = lift(crop)

@@ -14,9 +14,9 @@ from inkdex.pixels import Floats
 
 SMOOTHED = 150  # best rows that take part; the others keep their plain similarity
 NEIGHBOURS = 6
-SHARPNESS = 3  # power of the similarity that weighs a neighbour
+SHARPNESS = 2  # power of the similarity that weighs a neighbour
 BLEND = 0.5  # share of the smoothed similarity
-DOUBT = 0.15  # share of its similarity that the most doubtful mark loses
+DOUBT = 0.25  # share of its similarity that the most doubtful mark loses
 
 
 def rank(
@@ -44,7 +44,8 @@ def similarity(queries: Floats, rows: Floats) -> Floats:
 def _smoothed(rows: Floats) -> Floats:
     alike = rows @ rows.T
     near = alike >= np.sort(alike, axis=1)[:, -min(len(rows), NEIGHBOURS + 1), None]
-    return _unit((alike.clip(0) ** SHARPNESS * (near & near.T)) @ rows)
+    mutual = near & near.T | np.eye(len(rows), dtype=bool)
+    return _unit((alike.clip(0) ** SHARPNESS * mutual) @ rows)
 
 
 def _expanded(views: Floats, rows: Floats, smooth: Floats, trust: Floats) -> Floats:

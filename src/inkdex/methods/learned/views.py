@@ -21,14 +21,24 @@ TURNED = {"logo": 0.95, "signature": 0.9, "stamp": 0.97}
 ROUND_STEP = 20  # degrees between the views of such a stamp
 
 
-def embed(views: Sequence[Ink]) -> Floats:
-    return networks.run("embedder", np.stack([framed(view) for view in views])[:, None])
+def _embed(upright: Sequence[Ink], turned: Sequence[Ink], factor: float) -> Floats:
+    vectors = networks.run(
+        "embedder", np.stack([framed(view) for view in (*upright, *turned)])[:, None]
+    )
+    vectors[len(upright) :] *= factor
+    return vectors
 
 
-def stored_views(ink: Ink, kind: Kind) -> list[Ink]:
+def stored_vectors(ink: Ink, kind: Kind) -> Floats:
     """As the mark lies and, unless it is a signature, level. A stamp's typical view is level."""
-    views = [ink] if kind == "signature" else _also_level(ink)
-    return [_lying(view) for view in (views[::-1] if kind == "stamp" else views)]
+    views, turned = [ink] if kind == "signature" else _also_level(ink), []
+    if kind == "stamp":
+        views.reverse()
+        level = extent(views[0])
+        if max(level.w, level.h) < UPRIGHT * min(level.w, level.h):
+            # A picture may have no level. With a query's quarter turns, these cover every angle.
+            turned = [turn(views[0], angle) for angle in (22.5, 45, 67.5)]
+    return _embed([*map(_lying, views)], [*map(_lying, turned)], TURNED["logo"])
 
 
 def query_vectors(cuts: Sequence[Ink], kind: Kind) -> Floats:
@@ -40,9 +50,7 @@ def query_vectors(cuts: Sequence[Ink], kind: Kind) -> Floats:
     step = 180 if width > 1.3 * UPRIGHT * height else 90
     if kind != "signature" and max(main.shape) < ROUNDISH * min(main.shape) and _is_round(main):
         step = ROUND_STEP
-    vectors = embed(upright + [turn(main, angle) for angle in range(step, 360, step)])
-    vectors[len(upright) :] *= TURNED[kind]
-    return vectors
+    return _embed(upright, [turn(main, angle) for angle in range(step, 360, step)], TURNED[kind])
 
 
 def _also_level(ink: Ink) -> list[Ink]:
