@@ -24,7 +24,7 @@ def main() -> None:
             for kind, figures in result.items():
                 if isinstance(figures, dict):
                     report(
-                        " ".join([name, job, *flags[-2:], kind]),
+                        " ".join([name, job, *flags, kind]),
                         {key: figures[key] for key in keys.split()},
                     )
 

@@ -13,7 +13,7 @@ from training.networks import VECTOR, Embedder
 from training.pairs import Pairs
 
 TEMPERATURE = 0.06
-SHRINKAGE = 0.2  # of the mean variance, added to each so that noise is not magnified
+SHRINKAGE = 0.5  # of the mean variance, added to each so that noise is not magnified
 MINE_EVERY = 1000  # steps between searches for hard negatives
 
 

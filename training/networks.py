@@ -12,7 +12,7 @@ from inkdex.methods.learned.inputs import FRAME
 
 KINDS = ("logo", "signature", "stamp")
 VECTOR = 256  # numbers that describe a mark
-STROKE_WEIGHT = 3  # pooled features are all positive, so they vary far less than their length
+STROKE_WEIGHT = 6  # pooled features are all positive, so they vary far less than their length
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:

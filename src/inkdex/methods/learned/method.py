@@ -33,9 +33,9 @@ SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
 # From `python -m training.calibrate`.
 THRESHOLDS: dict[Kind, Thresholds] = {
-    "logo": Thresholds(match=0.6, name=0.58, doubt=0.35, group=0.5),
-    "signature": Thresholds(match=0.62, name=0.54, doubt=0.4, group=0.45),
-    "stamp": Thresholds(match=0.66, name=0.64, doubt=0.4, group=0.58),
+    "logo": Thresholds(match=0.68, name=0.56, doubt=0.38, group=0.53),
+    "signature": Thresholds(match=0.65, name=0.52, doubt=0.42, group=0.48),
+    "stamp": Thresholds(match=0.72, name=0.62, doubt=0.42, group=0.62),
 }
 
 

@@ -31,8 +31,8 @@ def rank(
     smooth = _smoothed(rows[best])
     queries = [_expanded(views, rows[best], smooth, trust[best]) for views in examples]
     if len(queries) > 1:
-        queries.append(_unit(np.sum(queries, axis=0)))
-    gain = nearest(similarity, [np.array(queries)], smooth) * trust[best] - scores[best]
+        queries.append(_unit(np.sum([views[:1] for views in queries], axis=0)))
+    gain = nearest(similarity, queries, smooth) * trust[best] - scores[best]
     scores[best] += BLEND * gain
     return scores
 
@@ -49,12 +49,12 @@ def _smoothed(rows: Floats) -> Floats:
 
 
 def _expanded(views: Floats, rows: Floats, smooth: Floats, trust: Floats) -> Floats:
-    """The view that fits the best hit, joined by the best hits."""
+    """Each view joined by the best hits that are like it, the one that fits the very best first."""
     alike = views @ rows.T * trust
-    scores = alike.max(axis=0)
-    helpers = np.argsort(-scores)[:NEIGHBOURS]
-    view = views[alike[:, helpers[0]].argmax()]
-    return _unit(view + scores[helpers].clip(0) ** SHARPNESS @ smooth[helpers])
+    helpers = np.argsort(-alike.max(axis=0))[:NEIGHBOURS]
+    joined = _unit(views + alike[:, helpers].clip(0) ** SHARPNESS @ smooth[helpers])
+    joined *= np.linalg.norm(views, axis=1, keepdims=True)  # a turned view keeps its handicap
+    return joined[np.argsort(-alike[:, helpers[0]])]
 
 
 def _unit(vectors: Floats) -> Floats:
