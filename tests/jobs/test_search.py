@@ -85,8 +85,15 @@ def test_feedback_ranks_again(archive):
     other = next(hit for hit in hits if hit.path.name == "b2.png")
     taught = archive.search(crop("logo", 2), right=[other.mark])
     assert matched(taught) == ALPHA | {"b1.pdf", "b2.png"}
-    both = [crop("logo", 2), crop("logo", 3)]
-    assert matched(archive.search(both, wrong=[other.mark])) == ALPHA
+    before, after = (
+        {
+            hit.path.name: hit.score
+            for hit in archive.search(crop("logo", 2), top=6, kind="logo", wrong=wrong)
+        }
+        for wrong in ([], [other.mark])
+    )
+    assert after["b1.pdf"] < before["b1.pdf"] / 2
+    assert after["a1.png"] == pytest.approx(before["a1.png"], abs=0.02)
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,12 @@
 
 import os
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from inkdex.errors import InkdexError, NoMarkError, UnreadableError, UsageError
 from inkdex.jobs.batches import Batch
@@ -14,7 +17,7 @@ from inkdex.marks import Kind
 from inkdex.methods.interface import Probe
 from inkdex.pixels import Floats, from_png, to_png
 from inkdex.reading.folders import list_files
-from inkdex.store.database import pack, unpack
+from inkdex.store.database import unpack
 from inkdex.store.names import Example, Name
 
 LONGEST_NAME = 200  # characters
@@ -118,16 +121,22 @@ def examples_of_name(space: Workspace, name: str | None) -> list[Example]:
 
 def gallery(space: Workspace, examples: Sequence[Example]) -> Gallery:
     """Examples that this method has not seen yet are described now."""
-    blobs, described = [], []
+    describer = space.describer
+    groups: dict[tuple[str, Kind], dict[Example, Floats]] = defaultdict(dict)
     for example in examples:
-        blob = example.vectors
-        if blob is None and (probe := probe_of(space, example)):
+        if example.vectors:
+            groups[example.name, example.kind][example] = unpack(
+                [example.vectors], describer.width
+            )[0]
+        elif probe := probe_of(space, example):
             space.names.keep_vectors(example.id, space.method.version, probe.vectors)
-            blob = pack(probe.vectors)
-        if blob:
-            blobs.append(blob)
-            described.append(example)
-    return Gallery(described, *unpack(blobs, space.describer.width))
+            groups[example.name, example.kind][example] = probe.vectors
+    vectors = [
+        v for (_, kind), group in groups.items() for v in describer.pooled([*group.values()], kind)
+    ]
+    owners = np.repeat(np.arange(len(vectors)), [*map(len, vectors)])
+    rows = np.vstack([np.zeros((0, describer.width), np.float32), *vectors])
+    return Gallery([example for group in groups.values() for example in group], rows, owners)
 
 
 def probe_of(space: Workspace, example: Example) -> Probe | None:

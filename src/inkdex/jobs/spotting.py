@@ -36,7 +36,7 @@ def box_on_page(spot: Spot, points: Points, page_size: Size) -> Box:
 
 def score_of(strength: float, threshold: float) -> float:
     """A strength on a method's scale of scores, where `threshold` is the least match."""
-    return threshold * strength if strength < 1 else 1 - (1 - threshold) / strength**0.5
+    return float(threshold * strength**0.5 if strength < 1 else 1 - (1 - threshold) / strength**0.5)
 
 
 def instances(spotter: Spotter, references: Iterable[Points], page: Points) -> list[Spot]:

@@ -79,6 +79,9 @@ class Describer(Protocol):
     def describe(self, picture: Gray, kind: Kind) -> Floats:
         """One row or more for a candidate. The first is its most typical."""
 
+    def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
+        """The vectors of one name's examples, each with whatever it gains from the others."""
+
     def similarity(self, queries: Floats, rows: Floats) -> Floats:
         """Of each query to each row: 1 for equal vectors, and less the further apart they are."""
 

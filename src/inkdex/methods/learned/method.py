@@ -91,6 +91,10 @@ class Learned:
         vectors = views.query_vectors([*_distinct(cuts), *negative], kind)
         return Probe(kind, crop, alone.grown(2, 2).cut(ink), vectors)
 
+    def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
+        # Signatures scatter round the signer's habit, whereas a second logo is another design.
+        return ranking.drawn_together(examples) if kind == "signature" else examples
+
     def rank(
         self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
     ) -> Floats:

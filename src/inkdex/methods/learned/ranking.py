@@ -41,6 +41,12 @@ def similarity(queries: Floats, rows: Floats) -> Floats:
     return np.asarray(queries @ rows.T)
 
 
+def drawn_together(examples: Sequence[Floats]) -> list[Floats]:
+    """Each example's first view moved halfway to the mean of them all."""
+    centre = _unit(np.mean([views[0] for views in examples], axis=0))
+    return [np.vstack([_unit(views[0] + centre), views[1:]]) for views in examples]
+
+
 def _smoothed(rows: Floats) -> Floats:
     alike = rows @ rows.T
     near = alike >= np.sort(alike, axis=1)[:, -min(len(rows), NEIGHBOURS + 1), None]

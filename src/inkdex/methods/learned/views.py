@@ -14,11 +14,11 @@ from inkdex.pixels import Floats, Ink, rescale, turn
 LEVEL_ENOUGH = 3  # degrees of tilt that the embedder overlooks
 USUAL_SIDE = 72  # geometric mean of a mark's sides, in the detector's pixels
 MARGIN = 32  # the detector's pixels of bare paper around a query
-ROUNDISH = 1.3  # most ratio of the sides of a stamp that may have no level at all
+ROUNDISH = 1.2  # most ratio of the sides of a stamp that may have no level at all
 UPRIGHT = 1.5  # most ratio of height to width of a mark that is left standing
 # Factors on the similarity of a turned view, as most pages are upright and most stamps nearly so.
 TURNED = {"logo": 0.95, "signature": 0.9, "stamp": 0.97}
-ROUND_STEP = 20  # degrees between the views of such a stamp
+ROUND_STEP = 18  # degrees between the views of such a stamp
 
 
 def _embed(upright: Sequence[Ink], turned: Sequence[Ink], factor: float) -> Floats:
@@ -45,12 +45,14 @@ def query_vectors(cuts: Sequence[Ink], kind: Kind) -> Floats:
     """Each cut as it lies and level, and the first at every turn that a page may give it."""
     first, *others = (_also_level(cut) for cut in cuts)
     upright = [_lying(view) for views in (first, *others) for view in views]
-    main = _lying(first[0 if kind == "signature" else -1])
-    height, width = main.shape
-    step = 180 if width > 1.3 * UPRIGHT * height else 90
-    if kind != "signature" and max(main.shape) < ROUNDISH * min(main.shape) and _is_round(main):
-        step = ROUND_STEP
-    return _embed(upright, [turn(main, angle) for angle in range(step, 360, step)], TURNED[kind])
+    turned = []
+    for view in map(_lying, first[:1] if kind == "signature" else first):
+        step = 180 if view.shape[1] > 1.3 * UPRIGHT * len(view) else 90
+        if kind != "signature" and max(view.shape) < ROUNDISH * min(view.shape) and _is_round(view):
+            turned = [turn(view, angle) for angle in range(ROUND_STEP, 360, ROUND_STEP)]
+            break
+        turned += [turn(view, angle) for angle in range(step, 360, step)]
+    return _embed(upright, turned, TURNED[kind])
 
 
 def _also_level(ink: Ink) -> list[Ink]:

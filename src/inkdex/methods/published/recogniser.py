@@ -48,6 +48,10 @@ class Recogniser(ABC):
             if ink.any()
         ]
 
+    def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
+        """The papers leave that to their classifiers."""
+        return examples
+
     def probe(self, crop: Gray) -> Probe | None:
         ink, kind = lift(shrink(crop, PICTURE_SIDE)), next(iter(self.thresholds))
         if not ink.any():

@@ -37,6 +37,9 @@ class Extractor:
     remove_text: Callable[[Ink], Ink] | None = non_text
     find: Callable[[Gray, Ink | None, float], Points] = sift_points
 
+    detail: float = 1
+    """Factor on a crop's size and on the number of its keypoints."""
+
     def of_page(self, page: Gray) -> Points:
         if is_photo(page):
             return self.of_photo(page)
@@ -62,12 +65,12 @@ class Extractor:
 
     def of_crop(self, crop: Gray, squeeze: tuple[float, float] = (1, 1)) -> Points:
         """`squeeze` narrows the crop first, as a slanted view would."""
-        sized = fit(crop, np.clip(max(crop.shape), *CROP_SIDE))
+        sized = fit(crop, np.clip(max(crop.shape), CROP_SIDE[0], CROP_SIDE[1] * self.detail))
         width, height = (
             max(1, round(side * share)) for side, share in zip(size_of(sized), squeeze, strict=True)
         )
         view = np.pad(resize(sized, width, height), SURROUND, constant_values=_rim(sized))
-        found = self.find(view, None, PHOTO_CONTRAST)[:MOST_IN_CROP]
+        found = self.find(view, None, PHOTO_CONTRAST)[: int(MOST_IN_CROP * self.detail)]
         return replace(found, frame=(width, height), places=found.places - SURROUND * (1 + 1j))
 
 

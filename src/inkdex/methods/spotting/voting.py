@@ -36,7 +36,7 @@ class Voting:
     """The default method's way with photographs. Plain scans get no keypoints, and pay nothing."""
 
     expands = True
-    _extractor = Extractor()
+    _extractor = Extractor(detail=1.5)
 
     def extract(self, page: Gray) -> Points | None:
         return self._extractor.of_photo(page) if is_photo(page) else None
