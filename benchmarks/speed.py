@@ -31,10 +31,10 @@ def seconds(*command: object) -> float:
 
 
 def further_query(
-    program: list, index: Path, crops: list[Path], repeats: int
+    program: list, index: Path, crops: list[Path], repeats: int, *flags: str
 ) -> tuple[float, float]:
     """Seconds for a whole process with one query, and for each query after that."""
-    search = [*program, "search", "--index", index, "--json", "--top", 20, crops[0]]
+    search = [*program, "search", *flags, "--index", index, "--json", "--top", 20, crops[0]]
     first = min(seconds(*search) for _ in range(2))
     return first, (seconds(*search, *crops * repeats) - first) / (len(crops) * repeats)
 
@@ -80,12 +80,22 @@ def main() -> None:
             )
             report(f"{method}: indexing rate over the peer's", theirs / taken)
 
+        taken = seconds(*INKDEX, "index", pages, "--index", scratch / "kp", "--method", "keypoints")
+        report("keypoints: pages indexed a second", count / taken)
+        _, spotting = further_query(INKDEX, scratch / "kp", crops, 3, "--method", "keypoints")
+        report("keypoints: a further query's speed over the peer's", their_query / spotting)
+
         with inkdex.Archive(index) as archive:
             for number in range(NAMES):
                 kind = inkdex.KINDS[number % 3]
                 archive.enroll(f"name {number}", 255 - design(kind, number))
         naming = seconds(*INKDEX, "identify", pages, "--index", index, "--json")
         report(f"identify with {NAMES} names, time over index's", naming / ours)
+        with inkdex.Archive(index) as archive:
+            report(
+                "pages given one of those generated names",
+                sum(bool(page.found) for page in archive.identify(pages)),
+            )
 
 
 if __name__ == "__main__":

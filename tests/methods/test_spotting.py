@@ -80,7 +80,8 @@ def test_print_goes_and_the_logo_stays(remove, kept):
 def test_only_photographs_pay_for_keypoints_by_default():
     spotter = load_method("learned").spotter
     assert not any(is_photo(to_gray(known(name).image)) for name in ("a1.png", "a2.jpg", "a3.tif"))
-    assert spotter.extract(to_gray(known("a1.png").image)) is None
+    page = to_gray(known("a1.png").image)
+    assert spotter.extract((page * np.linspace(0.6, 1, page.shape[1])).astype(np.uint8)) is None
     assert len(spotter.extract(photo_with(0)[0])) > 100
 
 

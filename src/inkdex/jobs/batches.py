@@ -95,14 +95,17 @@ class Reader:
         convert: Callable[[FileResult[T]], Iterable[U]],
     ) -> Batch[U]:
         """Gather what `convert` makes of each file that can be read."""
+        from threadpoolctl import threadpool_limits
+
         batch: Batch[U] = Batch((), listing.closed, listing.passed_over)
-        for result in self.each_file(listing.files, work):
-            try:
-                if isinstance(result, UnreadableError):
-                    raise result
-                batch.extend(convert(result))
-            except UnreadableError as error:
-                batch.failures.append(error)
+        with threadpool_limits(1, "blas"):  # idle BLAS threads spin, on cores that the workers need
+            for result in self.each_file(listing.files, work):
+                try:
+                    if isinstance(result, UnreadableError):
+                        raise result
+                    batch.extend(convert(result))
+                except UnreadableError as error:
+                    batch.failures.append(error)
         return batch
 
 

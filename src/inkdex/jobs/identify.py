@@ -18,12 +18,15 @@ from inkdex.jobs.spotting import box_on_page, instances, score_of
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, Mark, Size
 from inkdex.methods.spotting.points import Points
-from inkdex.pixels import from_png
+from inkdex.pixels import Floats, from_png
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
 from inkdex.store.catalogue import MarkRecord, PageRecord
 from inkdex.store.names import Example
 
+# Shares of the way from the naming threshold to 1. On the training pages, a stranger's best
+# similarity rises by about as much for each tenfold of names past ten, and for a doubtful mark.
+CROWDING, UNCLEAR = 0.13, 0.25
 NAMING_STRENGTH = 1.5  # a name asks for more keypoints than a match does
 SAME_PLACE = 0.6  # share of the smaller box from which two marks are one
 Cue = Literal["mark", "print", "both"]
@@ -72,9 +75,7 @@ class Namer:
         page, headings = seen
         printed = {name: h.box for h in headings for name in self._printed.get(h.key, ())}
         read = next(iter(printed)) if len(printed) == 1 else ""
-        guesses = [
-            self._by_vectors.guess(record, read) for record in page.marks if self._by_vectors
-        ]
+        guesses = self._by_vectors.guesses(page.marks, read) if self._by_vectors else []
         found: list[Found] = []
         for guess in sorted(
             filter(None, [*guesses, *self._spotted(page)]), key=lambda guess: -guess.score
@@ -131,12 +132,22 @@ class _VectorNamer:
         if names:
             self._choose = space.classifier(self._gallery.rows, self._row_names)
 
-    def guess(self, record: MarkRecord, read: str) -> Found | None:
+    def guesses(self, records: Sequence[MarkRecord], read: str) -> list[Found | None]:
         """`read` is the one name that the letterhead prints, or empty."""
-        if not self._gallery.examples:
-            return None
+        if not (records and self._gallery.examples):
+            return []
+        # One product for the page, since its time goes on reading the gallery.
+        vectors = [record.vectors for record in records]
+        parts = np.split(
+            self._similarity(np.vstack(vectors), self._gallery.rows),
+            np.cumsum([*map(len, vectors)])[:-1],
+        )
+        return [
+            self._guess(r, part.max(axis=0), read) for r, part in zip(records, parts, strict=True)
+        ]
+
+    def _guess(self, record: MarkRecord, similarities: Floats, read: str) -> Found | None:
         mark, limits = record.mark, self._method.thresholds[record.mark.kind]
-        similarities = self._similarity(record.vectors, self._gallery.rows).max(axis=0)
         if similarities.max() < limits.doubt:
             return None
 
@@ -144,7 +155,11 @@ class _VectorNamer:
             own = np.where(self._row_names == (-1 if name is None else name), similarities, -1)
             return int(own.argmax()) if own.max() >= least else None
 
-        best = nearest_row(self._choose(record.vectors, similarities), limits.name)
+        caution = CROWDING * np.log10(max(1, len(self._numbers) / 10))
+        caution += UNCLEAR * max(0, 1 - mark.score / self._method.sure)
+        best = nearest_row(
+            self._choose(record.vectors, similarities), limits.name + caution * (1 - limits.name)
+        )
         if best is None and mark.kind == "logo":
             best = nearest_row(self._numbers.get(read), limits.doubt)
         if best is None:

@@ -8,6 +8,7 @@ from inkdex.methods.learned.inputs import PAGE_SIDE, STRIDE, page_ink
 from inkdex.pixels import Floats, Gray, Ink, fit
 
 TILE = 64  # pixels; the network halves its input six times
+MOST_ENLARGED = 2  # times; a thumbnail has no more to show
 SAME_MARK = 0.4  # IoU from which two guesses of one kind are one mark
 WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
 VOTING = 0.6  # IoU from which a guess helps to place the best one's edges
@@ -16,7 +17,11 @@ FAINTEST = 0.02  # score below which the grid holds only noise
 
 
 def find_marks(page: Gray, min_score: float) -> list[Mark]:
-    return marks_in(page_ink(fit(page, PAGE_SIDE)), size_of(page), min_score)
+    return marks_in(
+        page_ink(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape)))),
+        size_of(page),
+        min_score,
+    )
 
 
 def marks_in(ink: Ink, frame: Size, min_score: float) -> list[Mark]:

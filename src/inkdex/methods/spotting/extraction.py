@@ -20,14 +20,17 @@ SCAN_CONTRAST, PHOTO_CONTRAST = 0.04, 0.025  # SIFT's default loses logos on clo
 CELL = 48  # pixels of the parts of a page that share its keypoints
 SURROUND = 8  # pixels around the ink in which keypoints count
 CONTEXT = 24  # pixels of the page around those, which their descriptors see
-MID_TONES = 0.12  # share of an image in broad areas that are not paper, from which it is a photo
+MID_TONES = 0.08  # share of an image in broad areas that are not paper, from which it is a photo
 
 
 def is_photo(page: Gray) -> bool:
     """Whether much of a page is neither paper nor ink, as a scan of print nearly all is."""
     step = max(1, max(page.shape) // 160)
     sample = np.ascontiguousarray(page[::step, ::step])
-    paper = quantile(sample, 0.95)
+    # The lightest gray nearby, so that a shadow on a photographed letter is still paper.
+    paper = np.maximum(
+        cv2.dilate(sample, np.ones((31, 31), np.uint8)), 0.6 * quantile(sample, 0.95)
+    )
     toned = ((sample > 4) & (sample < 0.8 * paper)).view(np.uint8)
     return bool(cv2.erode(toned, np.ones((2, 2), np.uint8)).mean() > MID_TONES)
 
