@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from samples import crop, known, matched
@@ -55,3 +56,11 @@ def test_a_search_sees_what_another_writer_added(fresh, letters):
     assert matched(fresh.search(crop("logo", 2))) == {"a1.png"}
     inkdex.Archive(fresh.folder).index(letters / "a2.jpg")
     assert matched(fresh.search(crop("logo", 2))) == {"a1.png", "a2.jpg"}
+
+
+def test_an_index_of_format_1_opens_whole(fresh):
+    fresh.folder.mkdir()
+    shutil.copy(Path(__file__).with_name("format-1.sqlite"), fresh.folder / "inkdex.sqlite")
+    assert matched(fresh.search(crop("logo", 2))) == {"a1.png", "wall.png"}
+    assert [(name.name, name.printed) for name in fresh.names()] == [("Beta", "Beta Works")]
+    assert fresh.identify(known("b2.png").image)[0].found[0].name == "Beta"
