@@ -1,4 +1,4 @@
-"""The tables of the `keypoints` and `context` papers, on `val`. It takes about half an hour."""
+"""The tables of the `keypoints` and `context` papers, on `val`. It takes about ten minutes."""
 
 import argparse
 import importlib.util
