@@ -2,10 +2,12 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from samples import crop, known, sample
 
 import inkdex
+from inkdex.methods import METHODS
 
 CASES = [("shape", "logo", 2), ("texture", "logo", 2), ("gsc", "signature", 1)]
 HOLDERS = {"logo": {"a1.png", "a2.jpg", "a3.tif"}, "signature": {"a1.png", "a2.jpg"}}
@@ -68,3 +70,13 @@ def test_an_uncovered_kind_or_classifier_is_refused(indexed):
         inkdex.Archive(indexed, method="shape").search(crop("stamp", 1), kind="stamp")
     with pytest.raises(inkdex.UsageError, match="no classifier 'svm'"):
         inkdex.Archive(indexed, method="gsc", classifier="svm").identify(crop("logo", 2))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_degenerate_pages_are_simply_unknown(indexed, method):
+    rng = np.random.default_rng(0)
+    shapes = [(1, 1), (2, 900), (900, 3), (200, 200)]
+    pages = [np.full(shape, level, np.uint8) for shape in shapes for level in (0, 255)]
+    pages += [rng.integers(0, 256, shape, np.uint8) for shape in shapes]
+    results = inkdex.Archive(indexed, method=method).identify(pages)
+    assert [page.found for page in results] == [[]] * len(pages)

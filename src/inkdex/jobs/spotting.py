@@ -13,8 +13,7 @@ from inkdex.store.keypoints import KeypointIndex
 
 PATIENCE = 20  # pages without a match, in a row, after which the shortlist is dropped
 BATCH = 5  # pages fetched at a time
-EXPANSIONS = 3  # sure instances that are searched for in turn
-EXPANDS_FROM = 1.3  # their least strength
+EXPANSIONS = 3  # matches that are searched for in turn
 ITSELF = 0.6  # share of matched keypoints from which an instance is the query's own source
 HEARSAY = 0.75  # factor on the strength of what only such an instance finds
 
@@ -65,9 +64,7 @@ def sightings(
 
     look(references, 1)
     if spotter.expands:
-        sure = [
-            s for s in best.values() if s.strength >= EXPANDS_FROM and s.spots[0].share < ITSELF
-        ]
+        sure = [s for s in best.values() if s.strength >= 1 and s.spots[0].share < ITSELF]
         look(
             [_as_reference(s) for s in sorted(sure, key=lambda s: -s.strength)[:EXPANSIONS]],
             HEARSAY,

@@ -1,5 +1,6 @@
 """Runs tasks on every core, and outlives a task that crashes or hangs."""
 
+import os
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -27,9 +28,13 @@ class Lost:
 
 
 def _settings() -> dict[str, Any]:
-    # Ctrl-C reaches the whole process group, and is the parent's business alone.
-    quiet = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    return {"env": ONE_THREAD, "timeout": IDLE, **quiet}
+    return {"env": ONE_THREAD, "timeout": IDLE, "initializer": _keep_quiet}
+
+
+def _keep_quiet() -> None:
+    """Ctrl-C is the parent's business, and so is reporting: decoders chatter, and name no file."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def in_workers(

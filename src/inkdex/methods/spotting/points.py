@@ -88,6 +88,8 @@ def sift_points(
 ) -> Points:
     """SIFT's own keypoints, strongest first, or its descriptors `at` given ones."""
     sift, frame = cv2.SIFT.create(contrastThreshold=contrast), size_of(gray)
+    if at is not None and not at:  # OpenCV fails on an empty list for a thin image
+        return joined(frame, [])
     found, rows = sift.detectAndCompute(gray, mask) if at is None else sift.compute(gray, at)
     if not found:
         return joined(frame, [])

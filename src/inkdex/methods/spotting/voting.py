@@ -12,7 +12,7 @@ RATIO = 0.92  # of a candidate's distance to that of the next after all the cand
 FURTHEST = 0.62  # distance between unit RootSIFT vectors that can still be a match
 MOST_INSTANCES = 4
 SLANTS = ((1, 1), (0.55, 1))  # a logo on a wall or a can is mostly narrowed
-SURE = 9  # matches that make an instance certain
+SURE = 12  # matches that make an instance certain; hatching can find 9 in a busy texture
 
 
 def loose_matches(likeness: Floats) -> tuple[Floats, Floats]:
