@@ -14,6 +14,7 @@ from skimage.segmentation import watershed
 import inkdex
 from benchmarks.sets import Shared, crop, named, report
 from inkdex.jobs.evaluate.labels import LabelledSet
+from inkdex.jobs.queries import LARGEST_QUERY
 from inkdex.marks import Box, size_of
 from inkdex.methods import load_classifier, load_method
 from inkdex.methods.published import regions
@@ -43,10 +44,12 @@ def recognition(
 ) -> float:
     """The share of test images that get their class, with half of each class for training."""
     method, rng, right = load_method(method_name), np.random.default_rng(0), []
-    examples = [[method.probe(shrink(logo, 400)).vectors for logo in logos] for logos in classes]
+    examples = [
+        [method.probe(shrink(logo, LARGEST_QUERY)).vectors for logo in logos] for logos in classes
+    ]
     tests = (
         [
-            [method.probe(shrink(photographed(rng, logo), 400)).vectors for logo in logos]
+            [method.probe(shrink(photographed(rng, logo), LARGEST_QUERY)).vectors for logo in logos]
             for logos in classes
         ]
         if photos

@@ -17,6 +17,7 @@ from PIL import Image
 
 import inkdex
 from benchmarks.sets import INKDEX, Shared, crop, named, report
+from inkdex.jobs.queries import LARGEST_QUERY
 from inkdex.jobs.spotting import instances
 from inkdex.marks import Box, size_of
 from inkdex.methods import load_method
@@ -238,7 +239,7 @@ def acceptance(shared: Shared, _: Path) -> None:
     for brand in sorted({mark.identity for mark in marks}):
         label = rng.choice([mark for mark in marks if mark.identity == brand])
         reference, holders = (
-            context.references(shrink(crop(label), 400))[0],
+            context.references(shrink(crop(label), LARGEST_QUERY))[0],
             {m.path for m in marks if m.identity == brand},
         )
         others = rng.sample(sorted(set(photos) - holders), len(holders))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from inkdex.jobs.queries import LARGEST_QUERY
 from inkdex.marks import KINDS, Box
 from inkdex.methods import DEFAULT_METHOD, load_method
 from inkdex.methods.interface import Method
@@ -34,7 +35,11 @@ def trials(method: Method, pages: list[LabelledPage]) -> dict[str, dict[str, lis
                 and (label.kind != "signature" or label.identity in unseen)
             ):
                 crops.append(
-                    (number, label, method.probe(shrink(Box(*label.box).cut(gray).copy(), 400)))
+                    (
+                        number,
+                        label,
+                        method.probe(shrink(Box(*label.box).cut(gray).copy(), LARGEST_QUERY)),
+                    )
                 )
     rows, owners, clarity = map(np.array, zip(*found, strict=True))
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

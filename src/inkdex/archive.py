@@ -88,10 +88,10 @@ class Archive:
         Without `top`, the result is every match and a few near misses. `right` and `wrong` take
         the `mark` ids of earlier hits.
         """
-        feedback = Feedback(tuple(right), tuple(wrong))
+        feedback, kind = Feedback(tuple(right), tuple(wrong)), self._kind(kind)
         with self._opened() as space:
             complete_layer(space)
-            return search(space, _queries(query, page, box), top, self._kind(kind), feedback)
+            return search(space, _queries(query, page, box), top, kind, feedback)
 
     def enroll(
         self,
@@ -172,7 +172,7 @@ class Archive:
         counts = require if isinstance(require, Mapping) else Counter(_several(require))
         for required in counts:
             self._kind(required)
-        wanted = Demand({as_kind(k): count for k, count in counts.items()}, self._kind(kind))
+        wanted = Demand(dict(counts), self._kind(kind))
         if name is not None:
             with self._opened() as space:
                 wanted = replace(wanted, examples=examples_to_verify(space, tidy(name)))
@@ -180,10 +180,11 @@ class Archive:
 
     def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
         """Group the marks that recur in the index, largest group first."""
+        kind = self._kind(kind)
         with self._opened() as space:
             load_describer(self._method)  # refuses before a useless layer is built
             complete_layer(space)
-            return discover(space, self._kind(kind), min_pages)
+            return discover(space, kind, min_pages)
 
     def sheet(self, results: Iterable[Hit] | Iterable[Group]) -> Image.Image:
         """A contact sheet of hits or of groups."""

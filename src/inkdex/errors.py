@@ -28,3 +28,10 @@ class UnreadableError(InkdexError):
 
 class NoMarkError(InkdexError):
     """A query or an example does not show one mark to look for."""
+
+    def __init__(self, subject: str, cause: str) -> None:
+        super().__init__(subject, cause)
+        self.subject, self.cause = subject, cause
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.cause}."

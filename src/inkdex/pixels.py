@@ -53,6 +53,11 @@ def shrink(image: Pixels, side: float) -> Pixels:
     return fit(image, side) if max(image.shape[:2]) > side else image
 
 
+def rim(image: Pixels) -> Pixels:
+    """The pixels along the four edges."""
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+
+
 def trim(ink: Ink) -> Ink:
     """Cut off the bare margin. Bare paper comes back whole."""
     x, y, w, h = cv2.boundingRect((ink > VISIBLE_INK).view(np.uint8))

@@ -68,6 +68,7 @@ def test_names_what_was_enrolled_and_no_stranger(indexed, method, classifier, ki
 def test_an_uncovered_kind_or_classifier_is_refused(indexed):
     with pytest.raises(inkdex.UsageError, match="shape method covers logos, not stamps"):
         inkdex.Archive(indexed, method="shape").search(crop("stamp", 1), kind="stamp")
+    assert inkdex.Archive(indexed).status().marks.keys() == {"learned"}
     with pytest.raises(inkdex.UsageError, match="no classifier 'svm'"):
         inkdex.Archive(indexed, method="gsc", classifier="svm").identify(crop("logo", 2))
 

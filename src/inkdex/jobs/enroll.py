@@ -1,6 +1,5 @@
 """Teaches names from examples, and gathers them for comparison."""
 
-import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Kind
 from inkdex.methods.interface import Probe
 from inkdex.pixels import Floats, from_png, to_png
+from inkdex.reading.documents import is_path
 from inkdex.reading.folders import list_files
 from inkdex.store.database import unpack
 from inkdex.store.names import Example, Name
@@ -50,7 +50,7 @@ def enroll(
     """Add all of the examples, or none if one is unusable."""
     queries = []
     for query in examples:
-        folder = isinstance(query.image, str | os.PathLike) and Path(query.image).is_dir()
+        folder = is_path(query.image) and Path(query.image).is_dir()
         queries += (
             [replace(query, image=file) for file in list_files([query.label]).files]
             if folder
@@ -82,9 +82,7 @@ def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Na
             except UnreadableError as error:
                 names.failures.append(error)
             except NoMarkError as error:
-                names.failures.append(
-                    UnreadableError(path, "it " + str(error).removeprefix(f"{path} ").rstrip("."))
-                )
+                names.failures.append(UnreadableError(path, f"it {error.cause}"))
         if probes:
             names.append(enroll_probes(space, name, probes, kind, None))
     return names

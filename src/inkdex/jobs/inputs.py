@@ -1,22 +1,17 @@
 """Treats files, folders and images in memory alike."""
 
 import itertools
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar, cast
 
 from inkdex.jobs.batches import Batch, Reader
-from inkdex.reading.documents import ImageLike, PathLike, read_page
+from inkdex.reading.documents import ImageLike, PathLike, is_path, read_page
 from inkdex.reading.folders import list_files
 from inkdex.reading.page import Page, Source
 
 T = TypeVar("T")
 U = TypeVar("U")
-
-
-def is_path(image: object) -> bool:
-    return isinstance(image, str | os.PathLike)
 
 
 def each_document(

@@ -12,7 +12,7 @@ from inkdex.marks import Box, Kind, size_of
 from inkdex.methods.ink import lift
 from inkdex.methods.interface import Method, Probe
 from inkdex.pixels import VISIBLE_INK, Gray, fit, shrink
-from inkdex.reading.documents import ImageLike, read_page
+from inkdex.reading.documents import ImageLike, is_path, read_page
 
 SMALLEST_PAGE = 450  # pixels on the short side
 SMALLEST_QUERY = 8  # pixels on either side
@@ -35,7 +35,7 @@ class Query:
 
     @property
     def label(self) -> str:
-        return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else "<image>"
+        return os.fspath(self.image) if is_path(self.image) else "<image>"
 
 
 def read_query(
@@ -58,7 +58,7 @@ def read_query(
     probes = [probe for crop in crops if (probe := method.probe(crop))]
     if not probes:
         raise NoMarkError(
-            f"{query.label} is {'blank' if crops else 'too small'}: there is no mark to look for."
+            query.label, f"is {'blank' if crops else 'too small'}: there is no mark to look for"
         )
     return probes
 
@@ -70,7 +70,7 @@ def read_example(
     probes = read_query(query, method, passwords, kind)
     if len(probes) > 1:
         raise NoMarkError(
-            f"{query.label} shows {len(probes)} marks. Choose one with --kind or --box, or crop it."
+            query.label, f"shows {len(probes)} marks. Choose one with --kind or --box, or crop it"
         )
     return probes[0]
 
@@ -86,8 +86,9 @@ def _marks_on_page(image: Gray, query: Query, method: Method, kind: Kind | None)
     marks = [m for m in method.detect(image, method.sure) if kind in (None, m.kind)]
     if certain and not marks:
         raise NoMarkError(
-            f"{query.label} shows no {kind or 'logo, signature or stamp'} that inkdex can find."
-            " Point to one with --box X,Y,W,H."
+            query.label,
+            f"shows no {kind or 'logo, signature or stamp'} that inkdex can find."
+            " Point to one with --box X,Y,W,H",
         )
     return [mark.box for mark in marks if certain or mark.box.area < SMALL_MARK * image.size]
 

@@ -22,7 +22,6 @@ HEARSAY = 0.75  # factor on the strength of what only such an instance finds
 class Sighting:
     """The instances on one page, best first. A strength of 1 or more is a match."""
 
-    page_id: int
     place: Place
     points: Points
     spots: list[Spot]
@@ -47,18 +46,18 @@ def instances(spotter: Spotter, references: Iterable[Points], page: Points) -> l
 def sightings(
     spotter: Spotter, index: KeypointIndex, references: Sequence[Points]
 ) -> list[Sighting]:
-    best: dict[int, Sighting] = {}
+    best: dict[Place, Sighting] = {}
 
     def look(views: Iterable[Points], credit: float) -> None:
         for view in views:
             for seen in _verified(spotter, index, view, credit):
-                earlier = best.get(seen.page_id, seen)
+                earlier = best.get(seen.place, seen)
                 spots = (
                     apart(earlier.spots + seen.spots)
                     if credit == 1 or seen.strength > earlier.strength
                     else earlier.spots
                 )
-                best[seen.page_id] = replace(
+                best[seen.place] = replace(
                     seen, spots=spots, strength=max(seen.strength, earlier.strength)
                 )
 
@@ -83,7 +82,7 @@ def _verified(
             strength = credit * max(map(spotter.strength, spots), default=0)
             missed = 0 if strength >= 1 else missed + 1
             if spots:
-                yield Sighting(stored.page_id, stored.place, page, spots, strength)
+                yield Sighting(stored.place, page, spots, strength)
         if missed >= PATIENCE:
             return
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkdex.marks import Box, size_of
-from inkdex.pixels import VISIBLE_INK, Gray, Ink, quantile, resize, shrink
+from inkdex.pixels import VISIBLE_INK, Gray, Ink, quantile, resize, rim, shrink
 
 LIGHT_GRID = 24  # cells along each side on which the light is estimated
 DEEPEST_SHADOW = 0.6  # of the paper's brightness; anything darker is ink
@@ -52,9 +52,9 @@ def extent(ink: Ink) -> Box:
 
 def is_dark_around(crop: Gray) -> bool:
     """Whether the rim is dark and the mark lighter, as on a banner or a dark screen."""
-    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
+    edge = rim(crop)
     middle = (quantile(crop, 0.02) + quantile(crop, 0.99)) / 2
-    return bool(np.mean(rim < middle) > 0.8 and np.median(rim) < 0.65 * quantile(crop, 0.99))
+    return bool(np.mean(edge < middle) > 0.8 and np.median(edge) < 0.65 * quantile(crop, 0.99))
 
 
 def lift_from_page(page: Gray, box: Box, reach: Box, side: int) -> Ink:
@@ -69,7 +69,7 @@ def without_intruders(ink: Ink, mark: Box) -> Ink:
     _, found, _, centres = cv2.connectedComponentsWithStats((ink > VISIBLE_INK).view(np.uint8))
     labels = np.asarray(found, np.intp)
     kept = np.ones(len(centres), bool)
-    kept[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
+    kept[rim(labels)] = False
     kept |= np.all((centres >= mark.corners[:2]) & (centres <= mark.corners[2:]), axis=1)
     kept[0] = True
     return np.asarray(ink * kept[labels])

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeGuard
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -19,6 +20,10 @@ ImageLike = PathLike | Image.Image | Pixels
 MOST_PAGES = 100_000  # in one file
 PDF_HEADER = b"%PDF-"
 PDF_HEADER_REACH = 1024  # bytes of other matter that PDFium allows before the header
+
+
+def is_path(image: object) -> TypeGuard[PathLike]:
+    return isinstance(image, str | os.PathLike)
 
 
 def read_pages(path: PathLike, passwords: Sequence[str] = ()) -> Iterator[Page]:

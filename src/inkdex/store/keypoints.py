@@ -25,7 +25,6 @@ BATCH = 64  # pages decoded at a time
 @dataclass(frozen=True)
 class StoredPoints:
     id: int
-    page_id: int
     place: Place
     blob: bytes
 
@@ -59,15 +58,12 @@ class KeypointIndex:
 
     def fetch(self, ids: Iterable[int]) -> list[StoredPoints]:
         rows = self._db.rows(
-            "SELECT keypoints.id, page, points, files.path, number, width, height"
+            "SELECT keypoints.id, points, files.path, number, width, height"
             " FROM json_each(?) JOIN keypoints ON keypoints.id = value"
             " JOIN pages ON pages.id = page JOIN files ON files.id = file",
             json.dumps(list(ids)),
         )
-        return [
-            StoredPoints(id_, page, Place.from_row(*place), blob)
-            for id_, page, blob, *place in rows
-        ]
+        return [StoredPoints(id_, Place.from_row(*place), blob) for id_, blob, *place in rows]
 
     @cached_property
     def _index(self) -> Any:

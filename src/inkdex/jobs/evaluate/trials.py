@@ -116,7 +116,7 @@ def _crop(space: Workspace, labelled: LabelledSet, label: Label) -> Gray:
         page.image
     )
     if not crop.size:
-        raise NoMarkError(f"The box {list(label.box)} in marks.csv lies outside {label.path}.")
+        raise NoMarkError(f"The box {list(label.box)} in marks.csv", f"lies outside {label.path}")
     return crop.copy()
 
 

@@ -10,7 +10,7 @@ from inkdex.marks import Box, size_of
 from inkdex.methods.published.binary import Components, binarise
 from inkdex.methods.spotting.points import Points, joined, sift_points
 from inkdex.methods.spotting.text import non_text
-from inkdex.pixels import Gray, Ink, fit, quantile, resize, shrink
+from inkdex.pixels import Gray, Ink, fit, quantile, resize, rim, shrink
 
 SCAN_SIDE = 1600  # pixels on the long side, at most
 PHOTO_SIDE = (700, 1200)  # pixels on the long side, least and most
@@ -72,7 +72,7 @@ class Extractor:
         width, height = (
             max(1, round(side * share)) for side, share in zip(size_of(sized), squeeze, strict=True)
         )
-        view = np.pad(resize(sized, width, height), SURROUND, constant_values=_rim(sized))
+        view = np.pad(resize(sized, width, height), SURROUND, constant_values=_ground(sized))
         found = self.find(view, None, PHOTO_CONTRAST)[: int(MOST_IN_CROP * self.detail)]
         return replace(found, frame=(width, height), places=found.places - SURROUND * (1 + 1j))
 
@@ -87,10 +87,9 @@ def _spread(points: Points, most: int) -> Points:
     return points[order[np.argsort(turns, kind="stable")[:most]]]
 
 
-def _rim(crop: Gray) -> float:
+def _ground(crop: Gray) -> float:
     """The ground that a crop probably lay on: white if it is ink on paper."""
-    rim = np.concatenate([crop[0], crop[-1], crop[:, 0], crop[:, -1]])
-    return float(np.median(rim) if is_photo(crop) else np.quantile(rim, 0.9))
+    return float(np.median(rim(crop)) if is_photo(crop) else np.quantile(rim(crop), 0.9))
 
 
 def _windows(mask: Ink) -> list[Box]:
