@@ -20,7 +20,7 @@ from inkdex.synthetic.supplies import Supplies, pick
 WORK = Path(__file__).parent / "work"
 SUPPLIES = WORK / "supplies"
 FAMILY = 4  # consecutive marks of a shelf share a style, and so make hard negatives
-SIZES = {"logo": 10000, "signature": 16000, "stamp": 7000, "print": 2000, "note": 600, "page": 300}
+SIZES = {"logo": 10000, "signature": 16000, "stamp": 7000, "print": 2000, "note": 5000, "page": 300}
 # Users search for marks that no model has seen, so the brands that are measured stay out.
 MEASURED_BRANDS = re.compile(
     "adidas|apple|bmw|citroen|cocacola|dhl|fedex|ferrari|ford|google|heineken|^hp|intel|mcdonald"
@@ -60,15 +60,12 @@ class Artist:
                     )
                 )
             words.append(drawing.row(parts, rng.integers(-14, 0), rng.uniform(0.6, 1)))
-        ink = np.pad(drawing.row(words, style.integers(-10, 14), 0.65), ((0, 0), (60, 60)))
-        shear = np.array([[1, -slant, slant * len(ink) / 2], [0, 1, 0]])
-        ink = cv2.warpAffine(ink, shear, ink.shape[::-1])
-        ink = signatures.flourished(rng, drawing.wobble(rng, trim(ink), 2.5, 4))
+        ink = _slanted(drawing.row(words, style.integers(-10, 14), 0.65), slant)
+        ink = signatures.flourished(rng, drawing.wobble(rng, ink, 2.5, 4))
         ink = resize(
             ink, 280, int(np.clip(280 * len(ink) / ink.shape[1] * style.uniform(0.8, 1.4), 40, 220))
         )
-        path = skeletonize(ink > 50).astype(np.uint8) * 255
-        return cv2.convertScaleAbs(cv2.GaussianBlur(path, (3, 3), 0.7), alpha=1.9)
+        return _pen_path(ink)
 
     def print(self, style: Generator, rng: Generator) -> Ink:
         words = pick(rng, [str.title, str.title, str.upper])(self.supplies.phrase(rng, 1, 4))
@@ -76,14 +73,39 @@ class Artist:
 
     def note(self, style: Generator, rng: Generator) -> Ink:
         """Handwriting that is no signature: a date, a number or some lines."""
-        hand = pick(rng, self.hands)
-        if rng.random() < 0.4:
-            return drawing.text("/".join(map(str, rng.integers(1, 99, 3))), hand, 36)
-        lines = [self.supplies.phrase(rng, 2, 4) for _ in range(rng.integers(2, 5))]
-        return shrink(drawing.stack([drawing.text(line, hand, 32) for line in lines], 0, 0), 400)
+        hand, (day, month, year) = pick(rng, self.hands), rng.integers(1, (31, 13, 99))
+        date = pick(
+            rng, [f"{month}/{day}/{year}"] * 3 + [f"{month}/{day}", f"{month}-{day}-{year}"]
+        )
+        word, case = self.supplies.word(rng), pick(rng, [str.lower, str.capitalize, str.upper])
+        phrases = [case(self.supplies.phrase(rng, 1, 2)) for _ in range(rng.integers(2, 5))]
+        choices = [
+            *[[date]] * 3,
+            [f"{day} {word[:5].title()} 19{year}"],
+            [f"{pick(rng, ['#', '$', word[:2].upper()])} {rng.integers(10, 99999)}"],
+            [word[:3].upper(), date],
+            [phrases[0], date],
+            [case(self.supplies.phrase(rng, 3, 5))],
+            *[phrases] * 3,
+        ]
+        lines = [drawing.text(line, hand, 56) for line in pick(rng, choices)]
+        ink = drawing.stack(lines, rng.integers(-6, 12), rng.uniform(0, 1))
+        ink = drawing.wobble(rng, _slanted(ink, rng.uniform(-0.1, 0.5)), 2.5, 5)
+        return _pen_path(shrink(ink, 340))
 
     def page(self, style: Generator, rng: Generator) -> Ink:
         return fit(stationery.stationery(rng, self.supplies), 1100)
+
+
+def _slanted(ink: Ink, slant: float) -> Ink:
+    ink = np.pad(ink, ((0, 0), (60, 60)))
+    shear = np.array([[1, -slant, slant * len(ink) / 2], [0, 1, 0]])
+    return trim(cv2.warpAffine(ink, shear, ink.shape[::-1]))
+
+
+def _pen_path(ink: Ink) -> Ink:
+    path = skeletonize(ink > 50).astype(np.uint8) * 255
+    return cv2.convertScaleAbs(cv2.GaussianBlur(path, (3, 3), 0.7), alpha=1.9)
 
 
 def load_artist() -> Artist:

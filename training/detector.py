@@ -9,8 +9,9 @@ from torch.nn import functional
 from inkdex.methods.learned.inputs import STRIDE
 from inkdex.pixels import Floats
 from training import loop
+from training.capture import HEIGHT, WIDTH, Scene
 from training.networks import KINDS, Detector
-from training.scenes import HEIGHT, WIDTH, Scene, Scenes
+from training.scenes import Scenes
 
 PAGES = 10  # in a batch
 CORE = 0.2  # cells within this share of a box's size from its centre must find it
@@ -65,9 +66,9 @@ def main() -> None:
 
     def loss_of(rng: Generator, step: int) -> Tensor:
         pages = [scenes.draw(rng) for _ in range(PAGES)]
-        for turned in range(rng.binomial(PAGES, 0.06)):
+        for turned in range(rng.binomial(PAGES, 0.1)):
             pages[turned] = pages[turned].turned().turned()
-        if rng.random() < 0.1:
+        if rng.random() < 0.18:
             pages = [
                 page.turned() if n % 2 else page.turned().turned().turned()
                 for n, page in enumerate(pages)

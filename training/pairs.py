@@ -105,13 +105,15 @@ class Pairs:
             rng, mark, written, clutter=0.15 if kind == "real" else 0.45 if written else 0.3
         )
         if rng.random() < 0.5:
-            mark = rescale(mark, rng.uniform(0.65 if written else 0.5, 0.95))
+            mark = rescale(mark, rng.uniform(0.6 if written else 0.35, 0.95))
         if rng.random() < 0.75:
             mark = cv2.convertScaleAbs(mark, alpha=1.7) if written else mark  # keeps hairlines
             mark = wear.photocopy(rng, mark, 0.45 if written else rng.uniform(0.2, 0.9))
         else:
             mark = cv2.GaussianBlur(mark, (0, 0), rng.uniform(0.3, 1))
             mark = cv2.convertScaleAbs(mark, alpha=rng.uniform(200, 300) / max(1, mark.max()))
+        if rng.random() < 0.1:
+            mark = wear.fax(rng, mark, rng.uniform(0.8, 1))
         if rng.random() < 0.15:
             mark = wear.speckle(rng, mark)
         return framed(mark)

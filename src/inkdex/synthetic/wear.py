@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkdex.pixels import Ink
+from inkdex.pixels import Ink, resize
 from inkdex.synthetic.drawing import clouds
 
 
@@ -28,6 +28,14 @@ def photocopy(rng: Generator, ink: Ink, harshness: float = 1) -> Ink:
     return cv2.threshold(
         cv2.subtract(soft, grain), level - grain[0].mean(), 255, cv2.THRESH_BINARY
     )[1]
+
+
+def fax(rng: Generator, ink: Ink, scale: float) -> Ink:
+    """Send at `scale` of the resolution across, and half of that down, in one bit."""
+    height, width = ink.shape
+    coarse = resize(ink, max(1, round(width * scale)), max(1, round(height * scale / 2)))
+    sent = cv2.threshold(coarse, rng.uniform(0.25, 0.45) * coarse.max(), 255, cv2.THRESH_BINARY)[1]
+    return cv2.resize(sent, (width, height), interpolation=cv2.INTER_NEAREST)
 
 
 def speckle(rng: Generator, ink: Ink) -> Ink:
