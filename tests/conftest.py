@@ -1,10 +1,12 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from samples import LETTERS, crop, known, save
+from servers import serving
 
 import inkdex
 
@@ -46,6 +48,16 @@ def archive(tmp_path_factory, letters):
 def fresh(tmp_path):
     with inkdex.Archive(tmp_path / "index") as archive:
         yield archive
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory, archive):
+    """A client of a server on a copy of `archive`. Tests leave its files and names as they are."""
+    archive.close()
+    with serving(
+        shutil.copytree(archive.folder, tmp_path_factory.mktemp("served") / "index")
+    ) as client:
+        yield client
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Generated pages and files for the tests."""
 
+import io
 from functools import cache
 
 import numpy as np
@@ -90,3 +91,9 @@ def photo_with(seed, *logos, light=False):
         boxes.append(Box(x, y, ink.shape[1], len(ink)))
         boxes[-1].cut(scene)[:] += ink * (0.5 if light else -0.45)
     return scene.clip(0, 255).astype(np.uint8), boxes
+
+
+def png(image):
+    packed = io.BytesIO()
+    Image.fromarray(image).save(packed, "png", compress_level=1)
+    return packed.getvalue()

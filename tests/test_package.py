@@ -7,8 +7,20 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["__main__", "cli", "__init__", "archive", "jobs", "methods", "store", "reading"]
-LAYERS += ["synthetic", "marks", "pixels", "errors"]
+LAYERS = [
+    "__main__",
+    "cli",
+    "web",
+    "paperless",
+    "__init__",
+    "archive",
+    "jobs",
+    "methods",
+    "store",
+    "reading",
+]
+LAYERS += ["synthetic", "locations", "marks", "pixels", "errors"]
+FRONTS = ("cli", "web", "paperless")  # they call only the public API
 OFFLINE = """
 import sys
 sys.modules["torch"] = None
@@ -26,7 +38,7 @@ def test_imports_point_down():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("inkdex"):
                 target = (*node.module.split("."), "__init__")[1]
                 assert LAYERS.index(target) >= LAYERS.index(layer), (file, node.module)
-                assert layer != "cli" or target in ("cli", "__init__"), (file, node.module)
+                assert layer not in FRONTS or target in (*FRONTS, "__init__"), (file, node.module)
 
 
 def test_telemetry_is_off_before_onnxruntime_loads():

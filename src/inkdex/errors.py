@@ -15,6 +15,10 @@ class UsageError(InkdexError):
     exit_status = 2
 
 
+class NotFoundError(UsageError):
+    """The index has nothing with that id."""
+
+
 class UnreadableError(InkdexError):
     """A file could not be read."""
 

@@ -1,5 +1,6 @@
 """The words that every layer shares: kind, box and mark."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -33,6 +34,13 @@ class Box:
         """From left, top, right and bottom."""
         left, top, right, bottom = (round(float(edge)) for edge in corners)
         return cls(left, top, max(0, right - left), max(0, bottom - top))
+
+    @classmethod
+    def parse(cls, text: str) -> "Box":
+        """From X,Y,W,H."""
+        if not re.fullmatch(r"(\s*[-+]?\d{1,9}\s*,){4}", text.strip("[]") + ","):
+            raise UsageError("A box is four whole numbers, such as 120,80,300,140.")
+        return cls(*map(int, text.strip("[]").split(",")))
 
     def __iter__(self) -> Iterator[int]:
         return iter((self.x, self.y, self.w, self.h))

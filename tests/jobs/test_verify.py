@@ -29,6 +29,15 @@ def test_a_removed_letter_is_found_where_it_was(archive, faxed):
     assert columns.mean() < 150
 
 
+def test_a_true_copy_does_not_excuse_an_altered_one(archive):
+    logo = design("logo", 2).copy()
+    logo[int(0.68 * len(logo)) : -8, logo.shape[1] // 10 : int(0.38 * logo.shape[1])] = 255
+    page = letter(3, {"logo": logo}).image
+    page[:260, 520:900] = letter(3, {"logo": design("logo", 2)}).image[:260, :380]
+    (check,) = archive.verify(page, "Alpha")
+    assert (check.verdict, check.box.x < 400) == ("altered", True)
+
+
 def test_signatures_are_only_ever_alike(archive, letters):
     paths = [letters / name for name in ("a2.jpg", "c1.png", "b2.png")]
     assert [c.verdict for c in archive.verify(paths, "Treasurer")] == ["alike", "unlike", "absent"]

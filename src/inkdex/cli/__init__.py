@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from inkdex import InkdexError
-from inkdex.cli import checking, finding, naming
+from inkdex.cli import checking, finding, keeping, naming, services
 from inkdex.cli.output import say, shown
 
 app = typer.Typer(
@@ -18,11 +18,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(finding.demo, finding.index, finding.search, finding.detect),
+    *(finding.demo, keeping.index, finding.search, finding.detect),
     *(naming.enroll, naming.names, naming.identify, naming.sort, naming.discover),
-    *(checking.verify, checking.evaluate, finding.status),
+    *(checking.verify, checking.evaluate),
+    *(keeping.status, keeping.remove, keeping.relocate, services.serve),
 ):
     app.command()(command)
+app.add_typer(services.paperless, name="paperless")
 
 
 def _print_version(wanted: bool) -> None:

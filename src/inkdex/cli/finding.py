@@ -1,4 +1,4 @@
-"""The commands that index, search and detect."""
+"""The commands that search and detect."""
 
 import shlex
 import sys
@@ -8,11 +8,9 @@ from typing import Annotated
 import typer
 
 import inkdex
-from inkdex import DEFAULT_METHOD, Archive, Hit
+from inkdex import DEFAULT_METHOD, Hit
 from inkdex.cli import options, output
-from inkdex.cli.output import counted, say, show, shown
-
-CSV_HEADER = ("query", "rank", "path", "page", "kind", "x", "y", "w", "h", "score", "match", "mark")
+from inkdex.cli.output import counted, say, show
 
 
 def demo(
@@ -34,33 +32,6 @@ def demo(
     say(f"A picture of the hits: {result.sheet}")
     if sys.stdout.isatty():
         typer.launch(str(result.sheet))
-
-
-def index(
-    paths: options.Paths,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
-) -> None:
-    """Add files and folders to the index. Run it again to update or resume."""
-    try:
-        with output.working("Indexing", index, method, password) as archive:
-            report = archive.index(paths)
-    except KeyboardInterrupt:
-        say("Stopped. Finished files are kept: run the same command to go on.")
-        raise
-    if json:
-        output.print_json([report])
-    else:
-        others = {
-            "unchanged": report.unchanged,
-            "removed": report.removed,
-            "failed": len(report.failures),
-        }
-        rest = "".join(f", {count:,} {word}" for word, count in others.items() if count)
-        show(f"Indexed {counted(report.pages, 'page')} in {counted(report.indexed, 'file')}{rest}.")
-    output.finish(report.failures, report.passed_over)
 
 
 def search(
@@ -86,6 +57,9 @@ def search(
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Export the hits.")] = None,
     sheet: options.Sheet = None,
+    folder: Annotated[
+        str | None, typer.Option(metavar="DIR", help="Only files below this folder.")
+    ] = None,
     kind: options.Kind = None,
     index: options.Index = None,
     method: options.Method = DEFAULT_METHOD,
@@ -99,7 +73,7 @@ def search(
             "--right and --wrong judge the hits of one query. Give one, or --pool them."
         )
     every: list[Hit] = []
-    with output.working("Adding the method's layer", index, method, password) as archive:
+    with output.working("Updating the index", index, method, password) as archive:
         refused, unmatched = 0, False
         for group in groups:
             try:
@@ -111,6 +85,7 @@ def search(
                     box=box,
                     right=right or (),
                     wrong=wrong or (),
+                    folder=folder,
                 )
             except (inkdex.UnreadableError, inkdex.NoMarkError) as error:
                 say(str(error))
@@ -130,11 +105,7 @@ def search(
         if sheet:
             output.save_picture(archive.sheet(every), sheet)
     if csv:
-        rows = (
-            (h.query, h.rank, h.path, h.page, h.kind, *h.box, h.score, h.match, h.mark)
-            for h in every
-        )
-        inkdex.write_csv(csv, CSV_HEADER, rows)
+        inkdex.write_hits(csv, every)
     if refused:
         raise typer.Exit(output.SOME_UNREADABLE)
 
@@ -184,24 +155,3 @@ def detect(
         )
         output.save_pages(drawn, draw, "marks")
     output.finish(pages.failures, pages.passed_over)
-
-
-def status(index: options.Index = None, json: options.Json = False) -> None:
-    """Show what the index holds, and which files failed."""
-    with Archive(index) as archive:
-        state = archive.status()
-    if json:
-        output.print_json([state])
-        return
-    show(f"{shown(state.folder)}, {state.bytes / 1e6:,.1f} MB")
-    show(
-        f"{counted(state.pages, 'page')} in {counted(state.files, 'file')},"
-        f" {counted(state.names, 'name')}"
-    )
-    for layer, marks in state.marks.items():
-        show(f"Layer {layer}" + f": {counted(marks, 'mark')}, doubtful ones included" * bool(marks))
-    if state.failures:
-        show(f"{counted(len(state.failures), 'file')} failed")
-        output.print_table(
-            ("file", "cause"), ((error.path, error.cause) for error in state.failures)
-        )

@@ -1,7 +1,9 @@
 """The commands that teach names and apply them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -53,7 +55,7 @@ def enroll(
             enrolled.append(
                 archive.enroll(name, examples or (), kind=kind, printed=printed, page=page, box=box)
             )
-    _print_names(enrolled, json)
+    print_names(enrolled, json)
     if printed and not inkdex.ocr_installed():
         say("The printed name is read from PDFs with text. For scans, install the ocr extra.")
     output.finish(enrolled.failures)
@@ -85,10 +87,10 @@ def names(
             archive.remove(remove)
             say(f"Removed {remove}.")
         if json or not (rename or remove):
-            _print_names(archive.names(), json)
+            print_names(archive.names(), json)
 
 
-def _print_names(enrolled: Iterable[Name], json: bool) -> None:
+def print_names(enrolled: Iterable[Name], json: bool) -> None:
     if json:
         output.print_json(enrolled)
     elif rows := [(n.name, ", ".join(n.kinds), n.examples, n.printed) for n in enrolled]:
@@ -141,6 +143,7 @@ def sort(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the result and change nothing.")
     ] = False,
+    watch: options.Watch = False,
     index: options.Index = None,
     method: options.Method = DEFAULT_METHOD,
     password: options.Passwords = None,
@@ -152,7 +155,19 @@ def sort(
         raise UsageError("Choose --move or --link, not both.")
     mode: Literal["copy", "move", "link"] = "move" if move else "link" if link else "copy"
     with output.working("Sorting", index, method, password, classifier) as archive:
-        filed = archive.sort(paths, to, by=by, mode=mode, split=split, dry_run=dry_run)
+        file = partial(archive.sort, to=to, by=by, mode=mode, split=split, dry_run=dry_run)
+        if not watch:
+            _print_filed(file(paths), to, dry_run, json)
+            return
+        file([])  # without names, say so now
+        for files in output.watching(filter(None, archive.watch(paths, leaving_out=to))):
+            with output.going_on():
+                _print_filed(
+                    file([path for path in files if os.path.exists(path)]), to, dry_run, json
+                )
+
+
+def _print_filed(filed: inkdex.Batch[inkdex.Filed], to: Path, dry_run: bool, json: bool) -> None:
     if json:
         output.print_json(filed)
     elif filed:
@@ -182,16 +197,26 @@ def discover(
     json: options.Json = False,
 ) -> None:
     """Group the marks that recur in the index, largest group first."""
-    with output.working("Adding the method's layer", index, method, password) as archive:
+    with output.working("Updating the index", index, method, password) as archive:
         groups = archive.discover(kind=kind, min_pages=min_pages)
         if json:
             output.print_json(groups)
         elif groups:
             rows = (
-                (g.number, g.kind, g.pages, g.marks[0].path, g.marks[0].page, g.marks[0].box)
+                (
+                    g.number,
+                    g.kind,
+                    g.pages,
+                    g.name,
+                    g.marks[0].path,
+                    g.marks[0].page,
+                    g.marks[0].box,
+                )
                 for g in groups
             )
-            output.print_table(("group", "kind", "pages", "typical file", "page", "box"), rows)
+            output.print_table(
+                ("group", "kind", "pages", "name", "typical file", "page", "box"), rows
+            )
             say(
                 ("" if sheet else "See them with --sheet groups.png. ")
                 + "Name one with: inkdex enroll NAME --group N"

@@ -8,7 +8,7 @@ import typer
 import inkdex
 
 Paths = Annotated[
-    list[Path], typer.Argument(metavar="PATH", help="Files and folders.", readable=False)
+    list[str], typer.Argument(metavar="PATH", help="Files, folders and URLs such as s3://bucket.")
 ]
 Index = Annotated[
     Path | None,
@@ -21,6 +21,9 @@ Method = Annotated[
     typer.Option(
         "--method", metavar="NAME", help="learned, keypoints, context, shape, texture or gsc."
     ),
+]
+Watch = Annotated[
+    bool, typer.Option("--watch", help="Go on, and take each file once it is fully written.")
 ]
 Classifier = Annotated[
     str | None,
@@ -40,17 +43,11 @@ PageNumber = Annotated[
 ]
 
 
-def _box(text: str) -> inkdex.Box:
-    try:
-        x, y, w, h = map(int, text.strip("[]").split(","))
-    except ValueError:
-        raise typer.BadParameter("give four whole numbers, such as 120,80,300,140") from None
-    return inkdex.Box(x, y, w, h)
-
-
 Region = Annotated[
     inkdex.Box | None,
-    typer.Option("--box", parser=_box, metavar="X,Y,W,H", help="Where the mark is, in pixels."),
+    typer.Option(
+        "--box", parser=inkdex.Box.parse, metavar="X,Y,W,H", help="Where the mark is, in pixels."
+    ),
 ]
 Sheet = Annotated[
     Path | None,

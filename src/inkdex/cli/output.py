@@ -1,7 +1,5 @@
 """Results on stdout; messages and progress on stderr."""
 
-import json
-import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +10,7 @@ from pathlib import Path
 import typer
 from PIL import Image
 
-from inkdex import Archive, Box, Progress, UnreadableError, UsageError
+from inkdex import Archive, Box, Location, Progress, UnreadableError, UsageError, to_json
 
 SOME_UNREADABLE = 3  # exit status
 
@@ -44,16 +42,7 @@ def show(message: str) -> None:
 
 
 def print_json(results: Iterable[object]) -> None:
-    encode = json.JSONEncoder(default=_plain).encode
-    sys.stdout.writelines(encode(result) + "\n" for result in results)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, Box):
-        return list(value)
-    return {key: field for key, field in vars(value).items() if not key.startswith("_")}
+    sys.stdout.writelines(to_json(result) + "\n" for result in results)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -75,7 +64,9 @@ def save_picture(picture: Image.Image, to: Path) -> None:
     say(f"Drew {shown(to)}")
 
 
-def save_pages(pictures: Iterable[tuple[Path, int, Image.Image]], folder: Path, label: str) -> None:
+def save_pages(
+    pictures: Iterable[tuple[Location, int, Image.Image]], folder: Path, label: str
+) -> None:
     """Save a picture for each file and page, named so that it replaces no scan and no other."""
     folder.mkdir(parents=True, exist_ok=True)
     taken: Counter[str] = Counter()
@@ -151,3 +142,21 @@ def finish(failures: Sequence[UnreadableError], passed_over: int = 0) -> None:
         say(f"Cannot read {shown(error.path)}: {error.cause}.")
     if failures:
         raise typer.Exit(SOME_UNREADABLE)
+
+
+def watching(arrivals: Iterable[list[Location]]) -> Iterator[list[Location]]:
+    say("Watching. Stop with Ctrl-C.")
+    for files in arrivals:
+        yield files
+        sys.stdout.flush()
+
+
+@contextmanager
+def going_on() -> Iterator[None]:
+    """Within a watch, a file that cannot be read is reported and ends nothing."""
+    try:
+        yield
+    except UnreadableError as error:
+        say(str(error))
+    except typer.Exit:
+        pass

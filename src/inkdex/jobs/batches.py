@@ -1,21 +1,25 @@
 """Applies a function to every page of many files, in workers."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import partial
 from typing import Generic, TypeVar
 
 from inkdex.errors import UnreadableError
-from inkdex.jobs.workers import Lost, in_workers
-from inkdex.reading.documents import opened
+from inkdex.jobs.workers.local import EVERY_CORE
+from inkdex.jobs.workers.pool import Lost, Pool
+from inkdex.locations import Location, Url, locate
+from inkdex.reading.documents import ImageLike, is_path, opened, read_page
+from inkdex.reading.files import FileState, on_disk
 from inkdex.reading.folders import Listing
 from inkdex.reading.page import Page, Source
-from inkdex.store.catalogue import FileState
 
 T = TypeVar("T")
 U = TypeVar("U")
 RUN = 8  # pages in one task, so that a long file uses every core
+REMOTE_RUN = 128  # the same for a URL, which every task downloads
+TOGETHER = 8  # files that a worker gets at a time, at most
+HASHED_TOGETHER = 32
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,18 @@ class Progress:
     files_done: int
     files: int
     pages_done: int
+
+
+class Meter:
+    def __init__(self, files: int, listener: Callable[[Progress], None] | None) -> None:
+        self.now, self._listener = Progress(0, files, 0), listener
+
+    def add(self, files: int = 0, pages: int = 0) -> None:
+        self.now = Progress(
+            self.now.files_done + files, self.now.files, self.now.pages_done + pages
+        )
+        if self._listener:
+            self._listener(self.now)
 
 
 class Batch(list[T]):
@@ -42,51 +58,65 @@ class Batch(list[T]):
 
 @dataclass(frozen=True)
 class FileResult(Generic[T]):
-    path: Path
+    path: Location
     state: FileState
     page_count: int
     pages: list[T]
-    """Empty if the file's content was known."""
-
-
-@dataclass(frozen=True)
-class _Run(Generic[T]):
-    work: Callable[[Source, Page], T]
-    path: Path
-    passwords: Sequence[str]
-    known_digest: bytes | None
-    first: int = 1
 
 
 @dataclass(frozen=True)
 class Reader:
-    """How files are opened, and who hears of the progress."""
+    """How and where files are read, and who hears of the progress."""
 
     passwords: Sequence[str] = field(default=(), repr=False)
     progress: Callable[[Progress], None] | None = None
+    pool: Pool = EVERY_CORE
+    decoders: Pool | None = None
+    """For single pages, which are otherwise decoded in this process."""
+
+    def meter(self, files: int) -> Meter:
+        return Meter(files, self.progress)
+
+    def page(self, image: ImageLike, number: int = 1) -> Page:
+        """A draft."""
+        return self.decoded(image, partial(read_page, number=number, passwords=self.passwords))
+
+    def decoded(self, image: ImageLike, decode: Callable[[ImageLike], T]) -> T:
+        if not (self.decoders and is_path(image)):
+            return decode(image)
+        ((_, result),) = self.decoders.each(decode, [image])
+        if isinstance(result, Lost):
+            raise UnreadableError(locate(image), result.cause)
+        return result
+
+    def states(
+        self, files: Iterable[Location]
+    ) -> Iterator[tuple[Location, FileState | UnreadableError]]:
+        """Hash each file."""
+        for path, state in self.pool.each(_state_of, files, HASHED_TOGETHER):
+            yield path, _blamed(path, state)
 
     def each_file(
-        self,
-        files: Sequence[Path],
-        work: Callable[[Source, Page], T],
-        known: Mapping[Path, bytes] | None = None,
+        self, files: Iterable[Location], work: Callable[[Source, Page], T], meter: Meter
     ) -> Iterator[FileResult[T] | UnreadableError]:
-        """Yield whole files in order. One whose digest is in `known` is not decoded."""
-        report, pages_done = self.progress or (lambda _: None), 0
-        firsts = (_Run(work, path, self.passwords, (known or {}).get(path)) for path in files)
-        for done, (run, result) in enumerate(in_workers(_read_run, firsts) if files else ()):
-            if isinstance(result, FileResult) and result.pages:
-                pages_done += len(result.pages)
-                rest = (replace(run, first=n) for n in range(1 + RUN, result.page_count + 1, RUN))
-                for _, part in in_workers(_read_run, rest) if result.page_count > RUN else ():
-                    if not isinstance(part, FileResult):
+        """Yield whole files in order."""
+        read = partial(_read_run, work, self.passwords)
+        together = min(TOGETHER, 1 + meter.now.files // (16 * self.pool.size()))
+        for (path, _), first in self.pool.each(read, ((path, 1) for path in files), together):
+            result = _blamed(path, first)
+            pages = len(result.pages) if isinstance(result, FileResult) else 0
+            if isinstance(result, FileResult):
+                step = _run_length(path)
+                rest = [(path, number) for number in range(1 + step, result.page_count + 1, step)]
+                for _, run in self.pool.each(read, rest):
+                    part = _checked(result, _blamed(path, run))
+                    if isinstance(part, UnreadableError):
                         result = part
                         break
                     result.pages.extend(part.pages)
-                    pages_done += len(part.pages)
-                    report(Progress(done, len(files), pages_done))
-            yield UnreadableError(run.path, result.cause) if isinstance(result, Lost) else result
-            report(Progress(done + 1, len(files), pages_done))
+                    meter.add(pages=len(part.pages))
+            yield result
+            meter.add(files=1, pages=pages)
 
     def batch(
         self,
@@ -99,7 +129,7 @@ class Reader:
 
         batch: Batch[U] = Batch((), listing.closed, listing.passed_over)
         with threadpool_limits(1, "blas"):  # idle BLAS threads spin, on cores that the workers need
-            for result in self.each_file(listing.files, work):
+            for result in self.each_file(listing.files, work, self.meter(len(listing.files))):
                 try:
                     if isinstance(result, UnreadableError):
                         raise result
@@ -109,21 +139,40 @@ class Reader:
         return batch
 
 
-def digest_of(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+def _blamed(path: Location, result: T | Lost) -> T | UnreadableError:
+    return UnreadableError(path, result.cause) if isinstance(result, Lost) else result
 
 
-def _read_run(run: _Run[T]) -> FileResult[T] | UnreadableError:
+def _checked(
+    first: FileResult[T], later: FileResult[T] | UnreadableError
+) -> FileResult[T] | UnreadableError:
+    if isinstance(later, FileResult) and later.state != replace(first.state, digest=b""):
+        return UnreadableError(first.path, "it changed while it was being read")
+    return later
+
+
+def _run_length(path: Location) -> int:
+    return REMOTE_RUN if isinstance(path, Url) else RUN
+
+
+def _state_of(path: Location) -> FileState | UnreadableError:
     try:
-        with opened(run.path, run.passwords) as source:
-            stat = run.path.stat()
-            digest = digest_of(run.path) if run.first == 1 else b""
-            numbers = range(run.first, min(run.first + RUN, len(source) + 1))
-            wanted = () if digest == run.known_digest else numbers
-            pages = [run.work(source, source.page(number, draft=True)) for number in wanted]
-            return FileResult(
-                run.path, FileState(stat.st_size, stat.st_mtime_ns, digest), len(source), pages
-            )
+        with on_disk(path) as file:
+            return file.state()
+    except UnreadableError as error:
+        return error
+
+
+def _read_run(
+    work: Callable[[Source, Page], T], passwords: Sequence[str], run: tuple[Location, int]
+) -> FileResult[T] | UnreadableError:
+    """The function that every worker runs: from a file and a page number to a run of records."""
+    path, first = run
+    try:
+        with on_disk(path) as file, opened(file, passwords) as source:
+            state = file.state() if first == 1 else FileState(*file.stamp, b"")
+            numbers = range(first, min(first + _run_length(path), len(source) + 1))
+            pages = [work(source, source.page(number, draft=True)) for number in numbers]
+            return FileResult(path, state, len(source), pages)
     except UnreadableError as error:
         return error

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from inkdex.jobs.batches import Batch, Reader
 from inkdex.jobs.inputs import each_page
+from inkdex.locations import Location
 from inkdex.marks import Kind, Mark, Size, size_of
 from inkdex.methods import load_method
 from inkdex.reading.documents import ImageLike
@@ -15,7 +15,7 @@ from inkdex.reading.page import Page, Source
 
 @dataclass(frozen=True)
 class PageMarks:
-    path: Path | None
+    path: Location | None
     """None for an image in memory."""
     page: int
     page_size: Size

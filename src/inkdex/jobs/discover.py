@@ -1,21 +1,25 @@
 """Groups the marks that recur in an index."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from inkdex.errors import UsageError
+from inkdex.jobs.identify import VectorNamer
 from inkdex.jobs.workspace import Workspace
-from inkdex.marks import KINDS, Kind
+from inkdex.marks import KINDS, Kind, Mark
 from inkdex.methods.interface import Probe, Similarity
 from inkdex.pixels import Floats, from_png
-from inkdex.store.catalogue import StoredMark
+from inkdex.store.records import StoredMark
 from inkdex.store.vectors import Shortlist, neighbours
 
 NEIGHBOURS = 16  # looked up for each mark or group
 CLEAR_ENOUGH = 0.6  # share of the method's sure score; recurring makes a doubtful mark likelier
+SAMPLE = 40_000  # marks that are clustered at most; a larger index adds the rest to their groups
 EXAMPLES = 5  # marks of a group that are enrolled
+GOLDEN = 0.6180339887  # its multiples spread evenly between 0 and 1
 LONE_TURNED = 200  # lone stamps that are tried at other turns
 TURNED_MARGIN = 0.05  # similarity; the best of many turns flatters a stranger
 
@@ -28,6 +32,8 @@ class Group:
     pages: int
     marks: list[StoredMark]
     """The most typical first."""
+    name: str | None = None
+    """What `identify` calls its most typical mark."""
 
 
 class _Clusters:
@@ -72,32 +78,72 @@ class _Clusters:
 
 
 def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]:
-    method = space.method
-    marks = space.vectors().typical(CLEAR_ENOUGH * method.sure, None)
-    if not len(marks):
+    method, share = space.method, min(1, SAMPLE / max(1, space.vectors().count()))
+    if not (parts := [*_typical(space, share, sampled=True)]):
         return []
+    marks = Shortlist.joined(parts)
     limits = np.array([method.thresholds[KINDS[k]].group for k in marks.kinds])
     clusters = _Clusters(marks.rows, limits, space.describer.similarity)
     while _join_neighbours(clusters, float(limits.min())):
         pass
     _join_turned(space, clusters, marks)
+    later = _later_members(space, clusters, share) if share < 1 else {}
     found = []
     for cluster, members in clusters.members.items():
-        pages, usual = (
-            len(set(marks.pages[members])),
-            KINDS[np.bincount(marks.kinds[members]).argmax()],
-        )
-        if pages >= min_pages:
-            found.append(
-                (pages, usual, marks.marks[clusters.most_typical(cluster, marks.rows)].tolist())
-            )
+        ids, pages = later.get(cluster, ([], []))
+        if (count := len({*marks.pages[members].tolist(), *pages})) >= min_pages:
+            usual = KINDS[np.bincount(marks.kinds[members]).argmax()]
+            typical = marks.marks[clusters.most_typical(cluster, marks.rows)].tolist()
+            found.append((count, usual, typical + ids))
     found.sort(key=lambda group: (-group[0], min(group[2])))
-    stored = space.catalogue.marks(mark for *_, ids in found for mark in ids)
-    groups = [
-        Group(n, usual, pages, [stored[i] for i in ids if i in stored])
-        for n, (pages, usual, ids) in enumerate(found, 1)
+    namer = VectorNamer(space, None)
+    return [
+        _group(space, namer, number, *group)
+        for number, group in enumerate(found, 1)
+        if kind in (None, group[1])
     ]
-    return [group for group in groups if kind in (None, group.kind)]
+
+
+def _typical(space: Workspace, share: float, sampled: bool) -> Iterator[Shortlist]:
+    """The clear marks that a fixed draw of `share` takes, or those that it leaves."""
+    for batch in space.vectors().typical(CLEAR_ENOUGH * space.method.sure):
+        drawn = batch.marks * GOLDEN % 1 < share
+        if (wanted := drawn == sampled).any():
+            yield batch[wanted]
+
+
+def _later_members(
+    space: Workspace, clusters: _Clusters, share: float
+) -> dict[int, tuple[list[int], list[int]]]:
+    """For each group in the sample, the ids and pages of the other marks that belong to it."""
+    warnings.warn(
+        f"The index is large, so groups start from one mark in {1 / share:,.0f}."
+        f" A mark on fewer than {5 / share:,.0f} pages may get no group.",
+        stacklevel=4,
+    )
+    numbers = [number for number, members in clusters.members.items() if len(members) > 1]
+    means = np.array([clusters.mean(number) for number in numbers], np.float32)
+    limits = np.array([clusters.limit(number, number) for number in numbers], np.float32)
+    later: dict[int, tuple[list[int], list[int]]] = {number: ([], []) for number in numbers}
+    for batch in _typical(space, share, sampled=False) if numbers else ():
+        alike = clusters.similarity(batch.rows, means)
+        best = alike.argmax(axis=1)
+        for row in np.flatnonzero(alike[np.arange(len(best)), best] >= limits[best]):
+            ids, pages = later[numbers[best[row]]]
+            ids.append(int(batch.marks[row]))
+            pages.append(int(batch.pages[row]))
+    return later
+
+
+def _group(
+    space: Workspace, namer: VectorNamer, number: int, pages: int, kind: Kind, ids: list[int]
+) -> Group:
+    stored = space.lookup.marks(ids)
+    marks, name = [stored[i] for i in ids if i in stored], None
+    if marks and len(vectors := space.vectors().of_marks([marks[0].id]).rows):
+        likeliest, sure = namer.opinion(Mark(kind, marks[0].box, 1), vectors)
+        name = likeliest if sure else None
+    return Group(number, kind, pages, marks, name)
 
 
 def _likeliest_first(
@@ -158,7 +204,7 @@ def _join_turned(space: Workspace, clusters: _Clusters, marks: Shortlist) -> Non
 
 
 def _probe(space: Workspace, mark: int) -> Probe | None:
-    png = space.catalogue.png(int(mark))
+    png = space.lookup.png(int(mark))
     return space.method.probe(from_png(png)) if png else None
 
 

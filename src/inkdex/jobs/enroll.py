@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from inkdex.errors import InkdexError, NoMarkError, UnreadableError, UsageError
+from inkdex.errors import NoMarkError, UnreadableError, UsageError
 from inkdex.jobs.batches import Batch
 from inkdex.jobs.queries import Query, read_example
 from inkdex.jobs.workspace import Workspace
+from inkdex.locations import Location
 from inkdex.marks import Kind
 from inkdex.methods.interface import Probe
 from inkdex.pixels import Floats, from_png, to_png
@@ -58,7 +59,7 @@ def enroll(
         )
     if not queries and printed is None:
         raise UsageError(f"Give an example of {name!r}, or its printed name.")
-    probes = [read_example(query, space.method, space.reader.passwords, kind) for query in queries]
+    probes = [read_example(query, space.method, space.reader, kind) for query in queries]
     return enroll_probes(space, name, probes, kind, printed)
 
 
@@ -78,7 +79,7 @@ def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Na
         probes = []
         for path in paths:
             try:
-                probes.append(read_example(Query(path), space.method, space.reader.passwords, kind))
+                probes.append(read_example(Query(path), space.method, space.reader, kind))
             except UnreadableError as error:
                 names.failures.append(error)
             except NoMarkError as error:
@@ -88,7 +89,7 @@ def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Na
     return names
 
 
-def examples_by_name(folder: Path) -> dict[str, list[Path]]:
+def examples_by_name(folder: Path) -> dict[str, list[Location]]:
     """The files of each subfolder, under the subfolder's name."""
     subfolders = (
         sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != ".")
@@ -105,11 +106,6 @@ def examples_of_name(space: Workspace, name: str | None) -> list[Example]:
     """The examples of one name, or of all, that are of a kind that the method covers."""
     if name is not None:
         space.names.id_of(name)
-    elif not space.names.all():
-        raise InkdexError(
-            f"No names are enrolled in {space.database.folder}."
-            " Add one with: inkdex enroll NAME EXAMPLE"
-        )
     return [
         e
         for e in space.names.examples(space.method.version, name)
@@ -122,9 +118,9 @@ def gallery(space: Workspace, examples: Sequence[Example]) -> Gallery:
     describer = space.describer
     groups: dict[tuple[str, Kind], dict[Example, Floats]] = defaultdict(dict)
     for example in examples:
-        if example.vectors:
+        if example._vectors:
             groups[example.name, example.kind][example] = unpack(
-                [example.vectors], describer.width
+                [example._vectors], describer.width
             )[0]
         elif probe := probe_of(space, example):
             space.names.keep_vectors(example.id, space.method.version, probe.vectors)
@@ -138,4 +134,4 @@ def gallery(space: Workspace, examples: Sequence[Example]) -> Gallery:
 
 
 def probe_of(space: Workspace, example: Example) -> Probe | None:
-    return space.method.probe(from_png(space.names.png(example)))
+    return space.method.probe(from_png(space.names.png(example.id)))

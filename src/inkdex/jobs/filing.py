@@ -20,7 +20,7 @@ LONGEST_FOLDER, LONGEST_STEM = 120, 200  # bytes; file systems allow 255
 
 def folder_names(names: Iterable[str]) -> dict[str, str]:
     """For each name, a folder of its own that is legal on Linux, macOS and Windows."""
-    plain = {name: _plain(name) for name in names}
+    plain = {name: legal(name) for name in names}
     users = Counter(folder.casefold() for folder in (*plain.values(), UNKNOWN, ORIGINALS, MANIFEST))
     return {
         name: folder
@@ -30,7 +30,7 @@ def folder_names(names: Iterable[str]) -> dict[str, str]:
     }
 
 
-def _plain(name: str) -> str:
+def legal(name: str) -> str:
     folder = _clipped(UNSAFE.sub("_", name), LONGEST_FOLDER).strip(". ") or "_"
     return "_" + folder if DEVICE.fullmatch(folder) or folder[0] == "-" else folder
 

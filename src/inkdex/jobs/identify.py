@@ -4,25 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from inkdex.errors import InkdexError
 from inkdex.jobs.batches import Batch
+from inkdex.jobs.describing import describe_page
 from inkdex.jobs.enroll import examples_of_name, gallery
-from inkdex.jobs.indexing import describe_page
 from inkdex.jobs.inputs import each_page
 from inkdex.jobs.letterheads import Heading, key_of, read_headings
 from inkdex.jobs.spotting import box_on_page, instances, score_of
 from inkdex.jobs.workspace import Workspace
+from inkdex.locations import Location
 from inkdex.marks import Box, Kind, Mark, Size
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, from_png
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
-from inkdex.store.catalogue import MarkRecord, PageRecord
-from inkdex.store.names import Example
+from inkdex.store.records import MarkRecord, PageRecord
 
 # Shares of the way from the naming threshold to 1. On the training pages, a stranger's best
 # similarity rises by about as much for each tenfold of names past ten, and for a doubtful mark.
@@ -45,7 +45,7 @@ class Found:
 
 @dataclass(frozen=True)
 class PageNames:
-    path: Path | None
+    path: Location | None
     """None for an image in memory."""
     page: int
     page_size: Size
@@ -59,11 +59,14 @@ class Namer:
     """`see` runs in workers, and `name` judges what it saw."""
 
     def __init__(self, space: Workspace, kind: Kind | None) -> None:
+        if not space.names.all():
+            raise InkdexError(
+                f"No names are enrolled in {space.database.folder}."
+                " Add one with: inkdex enroll NAME EXAMPLE"
+            )
         self._space, self._kind = space, kind
         self._examples = examples_of_name(space, None)
-        self._by_vectors = (
-            _VectorNamer(space, self._examples, kind) if space.method.describer else None
-        )
+        self._by_vectors = VectorNamer(space, kind) if space.method.describer else None
         self._references: dict[int, list[Points]] = {}
         self._printed = defaultdict(list)
         for name in space.names.all():
@@ -71,7 +74,7 @@ class Namer:
                 self._printed[key_of(name.printed)].append(name.name)
         self.see = partial(_see, space.method_name, bool(self._printed))
 
-    def name(self, path: Path | None, seen: Seen) -> PageNames:
+    def name(self, path: Location | None, seen: Seen) -> PageNames:
         page, headings = seen
         printed = {name: h.box for h in headings for name in self._printed.get(h.key, ())}
         read = next(iter(printed)) if len(printed) == 1 else ""
@@ -105,7 +108,7 @@ class Namer:
         for example in (example for example in self._examples if example.kind == "logo"):
             if example.id not in self._references:
                 self._references[example.id] = spotter.references(
-                    from_png(self._space.names.png(example))
+                    from_png(self._space.names.png(example.id))
                 )
             for spot in instances(spotter, self._references[example.id], points):
                 if (score := score_of(spotter.strength(spot) / NAMING_STRENGTH, least)) >= least:
@@ -118,12 +121,12 @@ class Namer:
                     )
 
 
-class _VectorNamer:
+class VectorNamer:
     """The method's classifier, fitted on the examples, behind a limit on the distance."""
 
-    def __init__(self, space: Workspace, examples: Sequence[Example], kind: Kind | None) -> None:
+    def __init__(self, space: Workspace, kind: Kind | None) -> None:
         self._method, self._similarity, self._kind = space.method, space.describer.similarity, kind
-        self._gallery = gallery(space, examples)
+        self._gallery = gallery(space, examples_of_name(space, None))
         names = [example.name for example in self._gallery.examples]
         self._numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
         self._row_names = np.array([self._numbers[name] for name in names], int)[
@@ -143,11 +146,24 @@ class _VectorNamer:
             np.cumsum([*map(len, vectors)])[:-1],
         )
         return [
-            self._guess(r, part.max(axis=0), read) for r, part in zip(records, parts, strict=True)
+            self._guess(r.mark, r.vectors, part.max(axis=0), read)
+            for r, part in zip(records, parts, strict=True)
         ]
 
-    def _guess(self, record: MarkRecord, similarities: Floats, read: str) -> Found | None:
-        mark, limits = record.mark, self._method.thresholds[record.mark.kind]
+    def opinion(self, mark: Mark, vectors: Floats) -> tuple[str | None, bool]:
+        """A mark's name and True, or else the name that it resembles, if any, and False."""
+        if not self._gallery.examples:
+            return None, False
+        similarities = self._similarity(vectors, self._gallery.rows).max(axis=0)
+        if found := self._guess(mark, vectors, similarities, ""):
+            return found.name, True
+        nearest = self._gallery.examples[self._gallery.owners[similarities.argmax()]]
+        limits = self._method.thresholds[mark.kind]
+        close = nearest.kind == mark.kind and similarities.max() >= (limits.doubt + limits.name) / 2
+        return nearest.name if close else None, False
+
+    def _guess(self, mark: Mark, vectors: Floats, similarities: Floats, read: str) -> Found | None:
+        limits = self._method.thresholds[mark.kind]
         if similarities.max() < limits.doubt:
             return None
 
@@ -158,7 +174,7 @@ class _VectorNamer:
         caution = CROWDING * np.log10(max(1, len(self._numbers) / 10))
         caution += UNCLEAR * max(0, 1 - mark.score / self._method.sure)
         best = nearest_row(
-            self._choose(record.vectors, similarities), limits.name + caution * (1 - limits.name)
+            self._choose(vectors, similarities), limits.name + caution * (1 - limits.name)
         )
         if best is None and mark.kind == "logo":
             best = nearest_row(self._numbers.get(read), limits.doubt)

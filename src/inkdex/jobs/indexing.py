@@ -1,20 +1,27 @@
 """Adds files to an index, and keeps it in step with their folders."""
 
+import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from inkdex.errors import UnreadableError
+from inkdex.jobs.batches import Reader
+from inkdex.jobs.describing import describe_for_layer
 from inkdex.jobs.workspace import Workspace
-from inkdex.marks import size_of
-from inkdex.methods import load_describer, load_method
-from inkdex.methods.spotting.points import FEWEST_POINTS
-from inkdex.pixels import to_png
-from inkdex.reading.folders import Listing
+from inkdex.locations import Location, is_below, locate
+from inkdex.methods.networks import Device
+from inkdex.reading.files import FileState
+from inkdex.reading.folders import Walk, is_scan
 from inkdex.reading.page import Page, Source
-from inkdex.store.catalogue import FileState, MarkRecord, PageRecord
+from inkdex.store.records import PageRecord
+from inkdex.store.survey import Survey
+
+Describe = Callable[[Source, Page], PageRecord]
 
 
 @dataclass(frozen=True)
@@ -27,71 +34,114 @@ class IndexReport:
     removed: int
     passed_over: int
     failures: list[UnreadableError]
+    moved: int = 0
+    copied: int = 0
+    """New files whose content was known. They also count as `indexed`, and their pages too."""
+    offline: int = 0
+    """Kept, although they are not there, because their folder looks unmounted."""
 
 
-def describe_page(method_name: str, _: Source | None, page: Page) -> PageRecord:
-    marks = describe_marks(method_name, page) if load_method(method_name).describer else []
-    return PageRecord(page.number, page.size, marks, keypoints_of(method_name, page))
-
-
-def describe_marks(method_name: str, page: Page) -> list[MarkRecord]:
-    describer, records = load_describer(method_name), []
-    for found in describer.candidates(page.image):
-        mark = replace(found.mark, box=found.mark.box.reframed(size_of(page.image), page.size))
-        records.append(
-            MarkRecord(mark, to_png(found.picture), describer.describe(found.picture, mark.kind))
-        )
-    return records
-
-
-def keypoints_of(method_name: str, page: Page) -> bytes | None:
-    spotter = load_method(method_name).spotter
-    points = spotter.extract(page.image) if spotter else None
-    return points.to_bytes() if points is not None and len(points) >= FEWEST_POINTS else None
-
-
-def index(space: Workspace, paths: Sequence[Path], listing: Listing) -> IndexReport:
-    gone = _gone(space, paths, listing)
-    space.catalogue.forget(gone)
-    report = index_files(space, listing.files, partial(describe_page, space.method_name))
+def index(
+    space: Workspace, walk: Walk, reader: Reader, device: Device, only: Collection[Location] | None
+) -> IndexReport:
+    """Read the files that are new, changed or failed last time, and commit each as it is done."""
+    with closing(Survey(space.database, walk, space.layer())) as survey:
+        closed = [locate(error.path) for error in walk.closed]
+        absent, unmounted = set(), []
+        for top in walk.tops:
+            absent |= {raw for raw in survey.unlisted(top) if _is_absent(locate(raw), closed)}
+            unmounted += [] if survey.has_files_in(top) else [top]
+        chosen = None if only is None else [path for path in survey.unread() if path in only]
+        count = survey.to_read if chosen is None else len(chosen)
+        intake = Intake(space, reader, _describer(space, device), absent)
+        report = intake.run(survey.unread() if chosen is None else chosen, count)
+    is_bare = cache(_is_bare)
+    gone = [
+        path
+        for path in map(locate, absent)
+        if not any(is_below(path, top) for top in unmounted)
+        and not (isinstance(path, Path) and is_bare(path.parent))
+    ]
+    removed = space.catalogue.forget(gone) if gone else 0
+    space.tend(changed=bool(count or removed))
     return replace(
         report,
-        removed=len(gone),
-        passed_over=listing.passed_over,
-        failures=listing.closed + report.failures,
+        unchanged=report.unchanged + survey.listed - survey.to_read,
+        removed=removed,
+        passed_over=walk.passed_over,
+        failures=walk.closed + report.failures,
+        offline=len(absent) - len(gone),
     )
 
 
-def index_files(
-    space: Workspace, files: Sequence[Path], describe: Callable[[Source, Page], PageRecord]
-) -> IndexReport:
-    """Read the files that are new, changed or failed last time, and commit each as it is done."""
-    catalogue, layer = space.catalogue, space.layer()
-    failed_before = {Path(error.path) for error in catalogue.failures()}
-    todo, known = [], {}
-    for path in files:
-        state = catalogue.state(path, layer)
-        if state is None or path in failed_before or _touched(path, state):
-            todo.append(path)
-            if state:
-                known[path] = state.digest
-    indexed, pages, failures = 0, 0, []
-    for result in space.reader.each_file(todo, describe, known):
-        if isinstance(result, UnreadableError):
-            catalogue.fail(result)
-            failures.append(result)
-        else:
-            catalogue.put(result.path, result.state, layer, result.pages)
-            indexed, pages = indexed + bool(result.pages), pages + len(result.pages)
-    unchanged = len(files) - indexed - len(failures)
-    return IndexReport(indexed, pages, unchanged, 0, 0, failures)
+class Intake:
+    """Hashes files first, so that no content is described twice."""
+
+    def __init__(
+        self, space: Workspace, reader: Reader, describe: Describe, absent: set[bytes] | None = None
+    ) -> None:
+        """A file in `absent` whose content turns up has moved, and is taken out of that set."""
+        self._catalogue, self._layer = space.catalogue, space.layer()
+        self._reader, self._describe, self._absent = reader, describe, absent or set()
+        self._tally: Counter[str] = Counter()
+        self._failures: list[UnreadableError] = []
+
+    def run(self, files: Iterable[Location], count: int) -> IndexReport:
+        self._meter = self._reader.meter(count)
+        flying: dict[Location, bytes] = {}
+        twins: list[tuple[Location, FileState]] = []
+
+        def firsts() -> Iterator[Location]:
+            for path, state in self._reader.states(files):
+                if isinstance(state, UnreadableError):
+                    self._fail(state)
+                    self._meter.add(files=1)
+                elif state.digest in flying.values():
+                    twins.append((path, state))
+                elif not self._adopted(path, state):
+                    flying[path] = state.digest
+                    yield path
+
+        if count:
+            for path in self._read(firsts()):
+                del flying[path]
+        if orphans := [path for path, state in twins if not self._adopted(path, state)]:
+            list(self._read(orphans))
+        tally = self._tally
+        return IndexReport(
+            tally["read"] + tally["copied"],
+            tally["pages"],
+            tally["unchanged"],
+            *(0, 0, self._failures, tally["moved"], tally["copied"]),
+        )
+
+    def _read(self, files: Iterable[Location]) -> Iterator[Location]:
+        for result in self._reader.each_file(files, self._describe, self._meter):
+            if isinstance(result, UnreadableError):
+                self._fail(result)
+            else:
+                self._catalogue.put(result.path, result.state, self._layer, result.pages)
+                self._tally.update(read=1, pages=len(result.pages))
+            yield locate(result.path)
+
+    def _adopted(self, path: Location, state: FileState) -> bool:
+        adoption = self._catalogue.adopt(path, state, self._layer, self._absent)
+        if adoption:
+            self._tally.update({adoption.how: 1, "pages": adoption.copied_pages})
+            self._absent.discard(adoption.former_path)
+            self._meter.add(files=1)
+        return bool(adoption)
+
+    def _fail(self, error: UnreadableError) -> None:
+        self._catalogue.fail(error)
+        self._failures.append(error)
 
 
 def complete_layer(space: Workspace) -> None:
     """Read the files that only other methods have seen."""
     space.require_pages()
-    if files := space.catalogue.uncovered(space.layer()):
-        report = index_files(space, files, partial(describe_page, space.method_name))
+    if files := space.uncovered():
+        report = Intake(space, space.reader, _describer(space, "cpu")).run(files, len(files))
         if report.failures:
             warnings.warn(
                 f"The {space.method_name} method leaves out {len(report.failures)} of the index's"
@@ -100,21 +150,23 @@ def complete_layer(space: Workspace) -> None:
             )
 
 
-def _touched(path: Path, state: FileState) -> bool:
+def _describer(space: Workspace, device: Device) -> Describe:
+    return partial(describe_for_layer, space.method_name, space.method.version, device)
+
+
+def _is_absent(path: Location, closed: Iterable[Location]) -> bool:
+    """The walk also misses files of other suffixes, and those in folders that it cannot list."""
+    if isinstance(path, Path):
+        return not any(is_below(path, folder) for folder in closed) and not os.path.exists(path)
+    return is_scan(path.name)
+
+
+def _is_bare(folder: Path) -> bool:
+    """Whether the nearest folder that exists is empty, as a mount point without its disk is."""
     try:
-        stat = path.stat()
+        with os.scandir(folder) as entries:
+            return next(entries, None) is None
+    except (FileNotFoundError, NotADirectoryError):
+        return _is_bare(folder.parent)
     except OSError:
-        return True  # reading it will report why
-    return (stat.st_size, stat.st_mtime_ns) != (state.size, state.modified)
-
-
-def _gone(space: Workspace, paths: Sequence[Path], listing: Listing) -> list[Path]:
-    """Files that have left the folders. An empty folder is taken for an unmounted disk."""
-    present, gone = set(listing.files), set()
-    for folder in (path.resolve() for path in paths if path.is_dir()):
-        if any(file.is_relative_to(folder) for file in listing.files):
-            gone |= set(space.catalogue.paths_under(folder)) - present
-    closed = [error.path for error in listing.closed]
-    return [
-        path for path in gone if not any(map(path.is_relative_to, closed)) and not path.exists()
-    ]
+        return True

@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TypeVar, cast
 
 from inkdex.jobs.batches import Batch, Reader
-from inkdex.reading.documents import ImageLike, PathLike, is_path, read_page
+from inkdex.locations import Location, PathLike
+from inkdex.reading.documents import ImageLike, is_path, read_page
 from inkdex.reading.folders import list_files
 from inkdex.reading.page import Page, Source
 
@@ -18,7 +18,7 @@ def each_document(
     images: Sequence[ImageLike],
     reader: Reader,
     work: Callable[[Source | None, Page], T],
-    finish: Callable[[Path | None, list[T]], list[U]],
+    finish: Callable[[Location | None, list[T]], list[U]],
 ) -> Batch[U]:
     """Run `work` on every page, in workers where it comes from a file, and `finish` here."""
     batch: Batch[U] = Batch()
@@ -39,7 +39,7 @@ def each_page(
     images: Sequence[ImageLike],
     reader: Reader,
     work: Callable[[Source | None, Page], T],
-    finish: Callable[[Path | None, T], U],
+    finish: Callable[[Location | None, T], U],
 ) -> Batch[U]:
     return each_document(
         images, reader, work, lambda path, pages: [finish(path, page) for page in pages]

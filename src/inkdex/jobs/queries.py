@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from inkdex.errors import NoMarkError, UsageError
+from inkdex.jobs.batches import Reader
 from inkdex.marks import Box, Kind, size_of
 from inkdex.methods.ink import lift
 from inkdex.methods.interface import Method, Probe
 from inkdex.pixels import VISIBLE_INK, Gray, fit, shrink
-from inkdex.reading.documents import ImageLike, is_path, read_page
+from inkdex.reading.documents import ImageLike, is_path
 
 SMALLEST_PAGE = 450  # pixels on the short side
 SMALLEST_QUERY = 8  # pixels on either side
@@ -38,11 +39,9 @@ class Query:
         return os.fspath(self.image) if is_path(self.image) else "<image>"
 
 
-def read_query(
-    query: Query, method: Method, passwords: Sequence[str], kind: Kind | None
-) -> list[Probe]:
+def read_query(query: Query, method: Method, reader: Reader, kind: Kind | None) -> list[Probe]:
     """The marks that a query shows: one for a crop, and perhaps several for a page."""
-    page = read_page(query.image, 1 if query.page is None else query.page, passwords)
+    page = reader.page(query.image, 1 if query.page is None else query.page)
     crops = [page.image]
     if query.box is not None:
         box = Box(*map(int, query.box)) & Box(0, 0, *page.size)
@@ -63,11 +62,9 @@ def read_query(
     return probes
 
 
-def read_example(
-    query: Query, method: Method, passwords: Sequence[str], kind: Kind | None
-) -> Probe:
+def read_example(query: Query, method: Method, reader: Reader, kind: Kind | None) -> Probe:
     """The one mark that a query shows."""
-    probes = read_query(query, method, passwords, kind)
+    probes = read_query(query, method, reader, kind)
     if len(probes) > 1:
         raise NoMarkError(
             query.label, f"shows {len(probes)} marks. Choose one with --kind or --box, or crop it"

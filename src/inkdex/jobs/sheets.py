@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image
 
-from inkdex.errors import UnreadableError, UsageError
+from inkdex.errors import NotFoundError, UnreadableError
 from inkdex.jobs.discover import Group
 from inkdex.jobs.drawings import (
     COLUMNS,
@@ -25,9 +25,9 @@ from inkdex.reading.documents import read_page
 
 
 def picture(space: Workspace, mark: int) -> Gray:
-    png = space.catalogue.png(mark)
+    png = space.lookup.png(mark)
     if png is None:
-        raise UsageError(f"The index has no mark {mark}.")
+        raise NotFoundError(f"The index has no mark {mark}.")
     return from_png(png)
 
 

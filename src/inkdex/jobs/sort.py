@@ -4,16 +4,20 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 from inkdex.errors import InkdexError, UnreadableError, UsageError
 from inkdex.jobs import filing
-from inkdex.jobs.batches import Batch, FileResult, digest_of
+from inkdex.jobs.batches import Batch, FileResult
+from inkdex.jobs.enroll import tidy
+from inkdex.jobs.exports import Zip, write_csv
 from inkdex.jobs.identify import Found, Namer, PageNames, Seen
-from inkdex.jobs.spreadsheets import write_csv
 from inkdex.jobs.workspace import Workspace
+from inkdex.locations import PathLike, Url, locate
 from inkdex.marks import Kind
-from inkdex.reading.documents import cause_of, is_pdf, save_pages
+from inkdex.reading.documents import is_pdf, save_pages
+from inkdex.reading.files import cause_of, digest_of
 from inkdex.reading.folders import list_files
 
 CUES: tuple[Kind, ...] = ("logo", "stamp", "signature")  # the order in which they name a sender
@@ -74,14 +78,43 @@ def documents_in(pages: Sequence[PageNames]) -> list[Sequence[PageNames]]:
     return [pages[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
 
-def sort(space: Workspace, paths: Sequence[Path], plan: SortPlan) -> Batch[Filed]:
+def sort(space: Workspace, paths: Sequence[PathLike], plan: SortPlan) -> Batch[Filed]:
+    if any(isinstance(locate(path), Url) for path in paths):
+        raise UsageError("Only files on this machine can be sorted. Download them first.")
     clerk = _Clerk(space, plan)
     listing = list_files(paths, leaving_out=plan.to)
-    if any(path.resolve() == plan.to for path in paths):
+    if any(Path(path).resolve() == plan.to for path in paths):
         raise InkdexError(
             f"{plan.to} is the folder being sorted. File into another, or into a subfolder."
         )
     return space.reader.batch(listing, clerk.namer.see, clerk.file)
+
+
+def write_filed(to: PathLike, filed: Sequence[Filed]) -> None:
+    """Write whole documents to a ZIP file, in a folder for each `name`, with their manifest."""
+    names = [tidy(document.name) if document.name else "" for document in filed]
+    folders = filing.folder_names(set(names) - {""}) | {"": filing.UNKNOWN}
+    with Zip(to) as bundle, TemporaryDirectory() as scratch:
+        rows = [
+            _row(document, bundle.add(document.source, document.source.name, folders[name]))
+            for document, name in zip(filed, names, strict=True)
+        ]
+        write_csv(manifest := Path(scratch, filing.MANIFEST), HEADER, rows)
+        bundle.add(manifest, filing.MANIFEST)
+
+
+def _row(filed: Filed, destination: PathLike) -> tuple[object, ...]:
+    pages, others = "{} to {}".format(*filed.pages), "; ".join(filed.other_names)
+    return (
+        filed.source,
+        pages,
+        filed.name,
+        filed.kind,
+        filed.score,
+        others,
+        destination,
+        filed.action,
+    )
 
 
 class _Clerk:
@@ -93,7 +126,7 @@ class _Clerk:
         self._planned: dict[Path, bytes] = {}
 
     def file(self, result: FileResult[Seen]) -> Iterator[Filed]:
-        source, digest = result.path, result.state.digest
+        source, digest = Path(result.path), result.state.digest
         pages = [self.namer.name(source, seen) for seen in result.pages]
         try:
             parts = documents_in(pages) if self._plan.split and is_pdf(source) else [pages]
@@ -185,17 +218,7 @@ class _Clerk:
         return filed
 
     def _record(self, filed: Filed) -> None:
-        first, last = filed.pages
-        row = (
-            filed.source,
-            f"{first} to {last}",
-            filed.name,
-            filed.kind,
-            filed.score,
-            "; ".join(filed.other_names),
-            filed.destination.relative_to(self._plan.to),
-            filed.action,
-        )
+        row = _row(filed, filed.destination.relative_to(self._plan.to))
         write_csv(self._plan.to / filing.MANIFEST, HEADER, [row], append=True)
 
 

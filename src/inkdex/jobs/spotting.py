@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from inkdex.locations import Location, is_below
 from inkdex.marks import Box, Size
 from inkdex.methods.interface import Spotter
 from inkdex.methods.spotting.extraction import MOST_IN_CROP
 from inkdex.methods.spotting.geometry import Spot, apart
 from inkdex.methods.spotting.points import FEWEST_POINTS, Points
-from inkdex.store.catalogue import Place
 from inkdex.store.keypoints import KeypointIndex
+from inkdex.store.records import Place
 
 PATIENCE = 20  # pages without a match, in a row, after which the shortlist is dropped
 BATCH = 5  # pages fetched at a time
@@ -44,13 +45,13 @@ def instances(spotter: Spotter, references: Iterable[Points], page: Points) -> l
 
 
 def sightings(
-    spotter: Spotter, index: KeypointIndex, references: Sequence[Points]
+    spotter: Spotter, index: KeypointIndex, references: Sequence[Points], folder: Location | None
 ) -> list[Sighting]:
     best: dict[Place, Sighting] = {}
 
     def look(views: Iterable[Points], credit: float) -> None:
         for view in views:
-            for seen in _verified(spotter, index, view, credit):
+            for seen in _verified(spotter, index, view, credit, folder):
                 earlier = best.get(seen.place, seen)
                 spots = (
                     apart(earlier.spots + seen.spots)
@@ -72,11 +73,13 @@ def sightings(
 
 
 def _verified(
-    spotter: Spotter, index: KeypointIndex, view: Points, credit: float
+    spotter: Spotter, index: KeypointIndex, view: Points, credit: float, folder: Location | None
 ) -> Iterator[Sighting]:
     shortlist, missed = index.shortlist(view.sift) if len(view) >= FEWEST_POINTS else [], 0
     for start in range(0, len(shortlist), BATCH):
         for stored in index.fetch(shortlist[start : start + BATCH]):
+            if folder and not is_below(stored.place.path, folder):
+                continue
             page = Points.from_bytes(stored.blob)
             spots = instances(spotter, [view], page)
             strength = credit * max(map(spotter.strength, spots), default=0)

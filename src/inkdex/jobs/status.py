@@ -20,13 +20,13 @@ class Status:
 
 
 def status(space: Workspace) -> Status:
-    catalogue, database = space.catalogue, space.database
+    lookup, database = space.lookup, space.database
     return Status(
         database.folder,
-        catalogue.count_files(),
-        catalogue.count_pages(),
-        catalogue.count_marks(),
+        lookup.count_files(),
+        lookup.count_pages(),
+        lookup.count_marks(),
         len(space.names.all()),
         database.size(),
-        catalogue.failures(),
+        space.catalogue.failures(),
     )

@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Literal
 
 from PIL import Image
 
 from inkdex.errors import UsageError
 from inkdex.jobs.batches import Batch, Reader
+from inkdex.jobs.describing import describe_marks
 from inkdex.jobs.drawings import draw_differences
 from inkdex.jobs.enroll import examples_of_name, probe_of
-from inkdex.jobs.indexing import describe_marks
 from inkdex.jobs.inputs import each_document
 from inkdex.jobs.workspace import Workspace
+from inkdex.locations import Location
 from inkdex.marks import KINDS, Box, Kind, Size, size_of
 from inkdex.methods import load_describer, load_method
 from inkdex.methods.comparison import ALTERED, RELATED, Comparison, compare
@@ -22,7 +22,7 @@ from inkdex.methods.interface import Describer, Method, Probe
 from inkdex.pixels import Floats
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
-from inkdex.store.catalogue import MarkRecord
+from inkdex.store.records import MarkRecord
 
 Verdict = Literal["consistent", "altered", "alike", "unlike", "absent"]
 PRECEDENCE: tuple[Verdict, ...] = (
@@ -40,7 +40,7 @@ EXAMPLES_TRIED = 3  # the nearest ones; a mark is altered only if it differs fro
 class Check:
     """The outcome for one document. The place and scores are those of the deciding mark."""
 
-    path: Path | None = None
+    path: Location | None = None
     ok: bool = False
     verdict: Verdict | None = None
     """None without a name. A signature is `alike` or `unlike`, never called genuine."""
@@ -99,7 +99,10 @@ class _Inspector:
         ]
         pairs.sort(key=lambda pair: -pair[0])
         checks = [
-            check for pair in pairs[:EXAMPLES_TRIED] if (check := _judge(method, page, *pair))
+            check
+            for record in records
+            for pair in [pair for pair in pairs if pair[2] is record][:EXAMPLES_TRIED]
+            if (check := _judge(method, page, *pair))
         ]
         if not checks and (
             signed := [
@@ -107,15 +110,19 @@ class _Inspector:
             ]
         ):
             return _Inspected(_compared(page, *signed[0], "unlike"), clear)
-        # Agreeing with any one example is enough.
-        return _Inspected(
-            min(
-                checks,
-                key=lambda check: (check.verdict == "altered", -(check.score or 0)),
-                default=None,
-            ),
-            clear,
-        )
+        return _Inspected(_deciding(method, checks), clear)
+
+
+def _deciding(method: Method, checks: list[Check]) -> Check | None:
+    """A mark need agree with only one example, but a true copy does not excuse an altered one."""
+    checks = sorted(checks, key=lambda check: (check.verdict == "altered", -(check.score or 0)))
+    agreeing = [check.box for check in checks if check.box and check.verdict != "altered"]
+    for check in checks:
+        assert check.box and check.kind and check.score is not None
+        elsewhere = not any((check.box & box).area for box in agreeing)
+        if elsewhere and check.score >= method.thresholds[check.kind].name:
+            return check
+    return checks[0] if checks else None
 
 
 def _judge(
@@ -170,7 +177,7 @@ def verify(
         raise UsageError("Require at least one of a kind.")
     method, describer = load_method(method_name), load_describer(method_name)
 
-    def conclude(path: Path | None, pages: list[_Inspected]) -> list[Check]:
+    def conclude(path: Location | None, pages: list[_Inspected]) -> list[Check]:
         checks = [page.check for page in pages if page.check]
         check = min(
             checks,

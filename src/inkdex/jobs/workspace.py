@@ -1,16 +1,23 @@
 """An open index together with the method that is used on it."""
 
+from collections.abc import Iterator
+from functools import cached_property, partial
 from pathlib import Path
 
 from inkdex.errors import InkdexError
 from inkdex.jobs.batches import Reader
+from inkdex.jobs.describing import describe_pictures
+from inkdex.jobs.workers.pool import Lost
+from inkdex.locations import Location
 from inkdex.methods import load_classifier, load_describer, load_method
 from inkdex.methods.interface import Describer
 from inkdex.methods.spotting.points import Points
-from inkdex.pixels import from_png
-from inkdex.store.catalogue import Catalogue, Layer
+from inkdex.pixels import Floats
+from inkdex.store import layers
+from inkdex.store.catalogue import Catalogue
 from inkdex.store.database import Database
 from inkdex.store.keypoints import KeypointIndex
+from inkdex.store.lookup import Lookup
 from inkdex.store.names import Names
 from inkdex.store.vectors import VectorIndex
 
@@ -26,40 +33,69 @@ class Workspace:
     ) -> None:
         self.classifier = load_classifier(method_name, classifier)
         self.method_name, self.method, self.reader = method_name, load_method(method_name), reader
-        self.database = Database(folder, create)
-        self.catalogue, self.names = Catalogue(self.database), Names(self.database)
-        self._vectors: VectorIndex | None = None
-        self._keypoints: KeypointIndex | None = None
+        self.database = database = Database(folder, create)
+        self.catalogue, self.lookup, self.names = (
+            Catalogue(database),
+            Lookup(database),
+            Names(database),
+        )
+        self._covered: tuple[int, int] | None = None
 
     @property
     def describer(self) -> Describer:
         return load_describer(self.method_name)
 
-    def layer(self) -> Layer:
+    def layer(self) -> layers.Layer:
         """The method's layer, described again from its pictures if the method has changed."""
-        method = self.method
-        layer = self.catalogue.layer(method.layer, method.version)
-        if layer.version == method.version:
-            return layer
-        return self.catalogue.describe_again(
-            layer, method.version, lambda kind, png: self.describer.describe(from_png(png), kind)
-        )
+        layer = layers.open_layer(self.database, self.method.layer, self.method.version)
+        if layer.stale:
+            layers.replace_vectors(self.database, layer, self._described_again(layer))
+            vars(self).pop("_vectors", None)
+        return layer
+
+    def _described_again(self, layer: layers.Layer) -> Iterator[dict[int, Floats]]:
+        stale = layers.count_stale(self.database, layer)
+        meter, work = self.reader.meter(stale), partial(describe_pictures, self.method_name)
+        batches = layers.stale_pictures(self.database, layer)
+        for pictures, vectors in self.reader.pool.each(work, batches):
+            if isinstance(vectors, Lost):
+                raise InkdexError(
+                    f"Cannot update the index in {self.database.folder}: a worker died."
+                )
+            yield vectors
+            meter.add(files=len(pictures))
+
+    def uncovered(self) -> list[Location]:
+        """The files that only other layers hold."""
+        if self._covered == (revision := self.database.revision()):
+            return []
+        files = self.lookup.uncovered(self.layer())
+        self._covered = None if files else revision
+        return files
 
     def require_pages(self) -> None:
-        if self.catalogue.is_empty():
+        if self.lookup.is_empty():
             raise InkdexError(
                 f"The index in {self.database.folder} has no pages."
                 " Add some with: inkdex index PATH"
             )
 
+    def tend(self, changed: bool) -> None:
+        """Bring the caches up to date."""
+        self.keypoints().tend(changed)
+        if self.method.describer:
+            self.vectors().tend(changed)
+
     def vectors(self) -> VectorIndex:
-        if self._vectors is None or self._vectors.revision != self.database.revision():
-            self._vectors = VectorIndex(self.database, self.layer(), self.describer.width)
         return self._vectors
 
     def keypoints(self) -> KeypointIndex:
-        if self._keypoints is None or self._keypoints.revision != self.database.revision():
-            self._keypoints = KeypointIndex(
-                self.database, self.layer(), lambda blob: Points.from_bytes(blob).sift
-            )
         return self._keypoints
+
+    @cached_property
+    def _vectors(self) -> VectorIndex:
+        return VectorIndex(self.database, self.layer(), self.describer.width)
+
+    @cached_property
+    def _keypoints(self) -> KeypointIndex:
+        return KeypointIndex(self.database, self.layer(), lambda blob: Points.from_bytes(blob).sift)

@@ -1,5 +1,6 @@
 """What a method must offer to the jobs."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,6 +10,7 @@ from inkdex.methods.spotting.geometry import Spot
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, Gray, Ink
 
+UNCROWDED = 10_000  # vectors; about as many as the thresholds were set among
 Similarity = Callable[[Floats, Floats], Floats]
 Choose = Callable[[Floats, Floats], int | None]
 """From a mark's vectors, and its similarity to each example's row, to the number of a name."""
@@ -46,6 +48,11 @@ class Thresholds:
     """The least similarity that a second cue can still settle."""
     group: float
     """The least mean similarity between two groups that are one mark."""
+    crowding: float = 0
+    """What `match` rises by for each tenfold of vectors past UNCROWDED."""
+
+    def match_among(self, vectors: int) -> float:
+        return self.match + self.crowding * math.log10(max(1, vectors / UNCROWDED))
 
 
 class Spotter(Protocol):

@@ -1,30 +1,55 @@
 """Runs the shipped networks."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from inkdex.errors import InkdexError
 from inkdex.pixels import Floats, Ink
 
 WEIGHTS = Path(__file__).parent / "weights"
+Device = Literal["cpu", "cuda"]
+PROVIDERS: dict[Device, str] = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+_device: ContextVar[Device] = ContextVar("device", default="cpu")
 
 
 def run(network: str, pictures: Ink) -> Floats:
     """Feed (n, channels, height, width) ink to a network."""
-    return np.asarray(_session(network).run(None, {"ink": pictures.astype(np.float32)})[0])
+    session = _session(network, _device.get())
+    return np.asarray(session.run(None, {"ink": pictures.astype(np.float32)})[0])
+
+
+@contextmanager
+def running_on(device: Device) -> Iterator[None]:
+    before = _device.set(device)
+    try:
+        yield
+    finally:
+        _device.reset(before)
 
 
 @cache
-def _session(network: str) -> Any:
+def _session(network: str, device: Device) -> Any:
     import onnxruntime
 
+    if PROVIDERS[device] not in onnxruntime.get_available_providers():
+        raise InkdexError(
+            f"ONNX Runtime has no {device} provider here. Replace the package onnxruntime by"
+            " onnxruntime-gpu, or leave out --device."
+        )
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = int(os.environ.get("INKDEX_THREADS", "0"))
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(
-        WEIGHTS / f"{network}.onnx", options, ["CPUExecutionProvider"]
+    session = onnxruntime.InferenceSession(
+        WEIGHTS / f"{network}.onnx", options, [PROVIDERS[device]]
     )
+    if session.get_providers()[0] != PROVIDERS[device]:  # it falls back to the CPU unasked
+        raise InkdexError(f"ONNX Runtime cannot start {device}. Check the driver, CUDA and cuDNN.")
+    return session

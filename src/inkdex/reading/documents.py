@@ -1,4 +1,4 @@
-"""Opens a file by its content, and turns whatever goes wrong into one kind of error."""
+"""Opens a file by its content, whatever its name says."""
 
 import os
 import shutil
@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import TypeGuard
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
-from inkdex.errors import InkdexError, UnreadableError, UsageError
+from inkdex.errors import UnreadableError, UsageError
+from inkdex.locations import PathLike, locate
 from inkdex.pixels import Pixels
+from inkdex.reading.files import LocalFile, on_disk
 from inkdex.reading.page import Page, Source
 from inkdex.reading.raster import BigEndianBigTiff, RasterFile, as_page
 
-PathLike = str | os.PathLike[str]
 ImageLike = PathLike | Image.Image | Pixels
 MOST_PAGES = 100_000  # in one file
 PDF_HEADER = b"%PDF-"
@@ -31,7 +32,7 @@ def read_pages(path: PathLike, passwords: Sequence[str] = ()) -> Iterator[Page]:
 
     Raises `InkdexError`, with the cause, for a file that cannot be read.
     """
-    with opened(Path(path), passwords) as source:
+    with on_disk(locate(path)) as file, opened(file, passwords) as source:
         for number in range(1, len(source) + 1):
             yield source.page(number, draft=False)
 
@@ -46,7 +47,7 @@ def read_page(
         if 0 in image.size:
             raise UsageError("The image has no pixels.")
         return as_page(image, 1, draft)
-    with opened(Path(image), passwords) as source:
+    with on_disk(locate(image)) as file, opened(file, passwords) as source:
         if not 1 <= number <= len(source):
             raise UsageError(f"{os.fspath(image)} has no page {number}: it has {len(source)}.")
         return source.page(number, draft)
@@ -62,22 +63,13 @@ def _from_array(array: Pixels) -> Image.Image:
 
 
 @contextmanager
-def opened(path: Path, passwords: Sequence[str] = ()) -> Iterator[Source]:
-    """Within this block, any fault is blamed on the file."""
-    try:
-        source = _open(path, passwords)
-        try:
-            if not 0 < len(source) <= MOST_PAGES:
-                raise ValueError(
-                    f"it has over {MOST_PAGES:,} pages" if len(source) else "it has no pages"
-                )
-            yield source
-        finally:
-            source.close()
-    except InkdexError:
-        raise
-    except Exception as error:  # decoders answer damaged input with nearly any exception
-        raise UnreadableError(path, cause_of(error)) from error
+def opened(file: LocalFile, passwords: Sequence[str] = ()) -> Iterator[Source]:
+    with closing(_open(file.path, passwords)) as source:
+        if not 0 < len(source) <= MOST_PAGES:
+            raise ValueError(
+                f"it has over {MOST_PAGES:,} pages" if len(source) else "it has no pages"
+            )
+        yield source
 
 
 def is_pdf(path: Path) -> bool:
@@ -115,16 +107,3 @@ def _open(path: Path, passwords: Sequence[str]) -> Source:
     if head.startswith(b"MM\0+"):
         return BigEndianBigTiff(path)
     return RasterFile(path, heif=head[4:8] == b"ftyp")
-
-
-def cause_of(error: BaseException) -> str:
-    if isinstance(error, UnidentifiedImageError):
-        return "it is damaged, cut off, or not a PDF or image"
-    if isinstance(error, Image.DecompressionBombError):
-        return f"a page has over {2 * (Image.MAX_IMAGE_PIXELS or 0):,} pixels"
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror.lower()
-    if isinstance(error, MemoryError):
-        return "there is not enough memory"
-    detail = " ".join(str(error).split()).rstrip(".")
-    return detail if detail.startswith("it ") else f"it is damaged or cut off ({detail})"

@@ -1,6 +1,7 @@
 """Image files, and images in memory."""
 
 import itertools
+import threading
 import warnings
 from pathlib import Path
 
@@ -19,6 +20,8 @@ MOST_STRETCH = 4.5  # ratio of resolutions; the coarsest fax mode has 4, and mor
 THUMBNAIL_OR_MASK = 0b101  # bits of TIFF's NewSubfileType
 Tag = ExifTags.Base
 
+_FILTERS = threading.Lock()  # warning filters belong to the whole process
+
 
 class RasterFile:
     """Any format that Pillow decodes. Only a TIFF has several pages."""
@@ -29,7 +32,7 @@ class RasterFile:
 
             pillow_heif.register_heif_opener(thumbnails=False)
         self._bytes = path.stat().st_size
-        with warnings.catch_warnings(action="ignore"):
+        with _FILTERS, warnings.catch_warnings(action="ignore"):
             self._image = Image.open(path, formats=["HEIF"] if heif else FORMATS)
         try:
             self._frames = (
@@ -42,7 +45,7 @@ class RasterFile:
     def _tiff_frames(self) -> list[int]:
         tiff, frames = self._image, []
         assert isinstance(tiff, TiffImagePlugin.TiffImageFile)
-        with warnings.catch_warnings():
+        with _FILTERS, warnings.catch_warnings():
             # Pillow only warns of a page list that breaks off, and would lose the rest silently.
             warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
             for frame in itertools.count():
@@ -69,7 +72,7 @@ class RasterFile:
         if draft:
             share = min(1, DRAFT_SIDE / max(full))
             image.draft("L", (max(1, int(full[0] * share)), max(1, int(full[1] * share))))
-        with warnings.catch_warnings(action="ignore"):
+        with _FILTERS, warnings.catch_warnings(action="ignore"):
             return as_page(image, number, draft, full)
 
     def text(self, number: int) -> list[Text]:

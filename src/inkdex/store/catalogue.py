@@ -1,203 +1,159 @@
-"""Files, their pages and their marks."""
+"""Puts files into an index, each whole or not at all, and takes them out."""
 
-import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Literal
 
 from inkdex.errors import UnreadableError
-from inkdex.marks import Box, Kind, Mark, Size
-from inkdex.pixels import Floats
+from inkdex.locations import Location, locate, span
+from inkdex.reading.files import FileState
 from inkdex.store.database import Database, pack
+from inkdex.store.layers import Layer
+from inkdex.store.records import PageRecord
 
-BATCH = 256  # marks described again at a time
-
-
-@dataclass(frozen=True)
-class FileState:
-    size: int
-    modified: int
-    """Nanoseconds since 1970."""
-    digest: bytes
-
-
-@dataclass(frozen=True, eq=False)
-class MarkRecord:
-    mark: Mark
-    png: bytes
-    vectors: Floats
+AT_OR_BELOW = "(path = ?1 OR path >= ?2 AND path < ?3)"
 
 
 @dataclass(frozen=True)
-class PageRecord:
-    number: int
-    size: Size
-    marks: Sequence[MarkRecord]
-    keypoints: bytes | None = None
-
-
-@dataclass(frozen=True)
-class Place:
-    """A page of a file."""
-
-    path: Path
-    page: int
-    page_size: Size
-
-    @classmethod
-    def from_row(cls, path: bytes, number: int, width: int, height: int) -> "Place":
-        return cls(_path(path), number, (width, height))
-
-
-@dataclass(frozen=True)
-class StoredMark:
-    id: int
-    path: Path
-    page: int
-    page_size: Size
-    kind: Kind
-    box: Box
-
-
-@dataclass(frozen=True)
-class Layer:
-    id: int
-    version: str
+class Adoption:
+    how: Literal["unchanged", "moved", "copied"]
+    copied_pages: int = 0
+    former_path: bytes = b""
 
 
 class Catalogue:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def layer(self, method: str, version: str) -> Layer:
-        """A method's layer. A new one is stamped with `version`."""
-        query = "SELECT id, version FROM layers WHERE method = ?"
-        if not self._db.rows(query, method):
-            self._db.rows("INSERT OR IGNORE INTO layers VALUES (NULL, ?, ?)", method, version)
-        return Layer(*self._db.rows(query, method)[0])
-
-    def state(self, path: Path, layer: Layer) -> FileState | None:
-        """The file as it was when the layer took it in."""
-        rows = self._db.rows(
-            "SELECT size, modified, digest FROM files JOIN coverage ON file = id"
-            " WHERE path = ? AND layer = ?",
-            bytes(path),
-            layer.id,
-        )
-        return FileState(*rows[0]) if rows else None
-
-    def uncovered(self, layer: Layer) -> list[Path]:
-        """The files that only other layers hold."""
-        if self._db.value("SELECT count(*) FROM layers") == 1:
-            return []
-        query = "SELECT path FROM files WHERE id NOT IN (SELECT file FROM coverage WHERE layer = ?)"
-        return [_path(raw) for (raw,) in self._db.rows(query, layer.id)]
-
-    def put(self, path: Path, state: FileState, layer: Layer, pages: Iterable[PageRecord]) -> None:
-        """Store a whole file, or nothing of it."""
-        db = self._db
-        with db.transaction():
-            db.rows("DELETE FROM failures WHERE path = ?", bytes(path))
-            db.rows("DELETE FROM files WHERE path = ? AND digest != ?", bytes(path), state.digest)
-            file = db.value(
-                "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)"
-                " ON CONFLICT (path) DO UPDATE SET modified = excluded.modified RETURNING id",
-                *(bytes(path), state.size, state.modified, state.digest),
-            )
-            if db.rows("INSERT OR IGNORE INTO coverage VALUES (?, ?) RETURNING 1", file, layer.id):
+    def put(
+        self, path: Location, state: FileState, layer: Layer, pages: Iterable[PageRecord]
+    ) -> None:
+        with self._db.transaction():
+            if file := self._enter(os.fsencode(path), state, layer):
                 for page in pages:
                     self._put_page(file, layer, page)
 
-    def _put_page(self, file: int, layer: Layer, page: PageRecord) -> None:
-        page_id = self._db.value(
-            "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)"
-            " ON CONFLICT (file, number) DO UPDATE SET number = number RETURNING id",
-            *(file, page.number, *page.size),
+    def adopt(
+        self, path: Location, state: FileState, layer: Layer, absent: Container[bytes]
+    ) -> Adoption | None:
+        """Enter a file whose content the layer holds already. A twin in `absent` has moved here."""
+        db, raw = self._db, os.fsencode(path)
+        query = "SELECT path, id FROM files CROSS JOIN coverage ON file = id"
+        query += " WHERE digest = ? AND layer = ?"
+        if not db.rows(query + " LIMIT 1", state.digest, layer.id):
+            return None
+        with db.transaction():
+            twins = dict(db.rows(query + " LIMIT 1" * (not absent), state.digest, layer.id))
+            if not twins:  # another process has just removed it
+                return None
+            moved = next((twin for twin in twins if twin in absent), None)
+            if moved and raw not in twins:
+                db.rows("DELETE FROM files WHERE path = ?", raw)
+                db.rows("UPDATE files SET path = ? WHERE path = ?", raw, moved)
+                self._enter(raw, state, layer)
+                return Adoption("moved", former_path=moved)
+            if file := self._enter(raw, state, layer):
+                return Adoption("copied", self._copy(next(iter(twins.values())), file, layer))
+            return Adoption("unchanged")
+
+    def _enter(self, raw: bytes, state: FileState, layer: Layer) -> int | None:
+        """The file's id, unless the layer holds its pages already."""
+        db = self._db
+        db.rows("DELETE FROM failures WHERE path = ?", raw)
+        db.rows("DELETE FROM files WHERE path = ? AND digest != ?", raw, state.digest)
+        file: int = db.value(
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?)"
+            " ON CONFLICT (path) DO UPDATE SET modified = excluded.modified RETURNING id",
+            *(raw, state.size, state.modified, state.digest),
         )
+        new = db.rows("INSERT OR IGNORE INTO coverage VALUES (?, ?) RETURNING 1", file, layer.id)
+        return file if new else None
+
+    def _put_page(self, file: int, layer: Layer, page: PageRecord) -> None:
+        page_id = self._page(file, page.number, *page.size)
         if page.keypoints:
             self._db.rows(
                 "INSERT INTO keypoints VALUES (NULL, ?, ?, ?)", page_id, layer.id, page.keypoints
             )
         for record in page.marks:
             mark = record.mark
-            mark_id = self._db.value(
-                "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                *(page_id, layer.id, mark.kind, mark.score, *mark.box, pack(record.vectors)),
+            self._mark(
+                page_id, layer, record.png, mark.kind, mark.score, *mark.box, pack(record.vectors)
             )
-            self._db.rows("INSERT INTO pictures VALUES (?, ?)", mark_id, record.png)
+
+    def _copy(self, twin: int, file: int, layer: Layer) -> int:
+        db = self._db
+        pages = db.rows("SELECT id, number, width, height FROM pages WHERE file = ?", twin)
+        for old, *page in pages:
+            new = self._page(file, *page)
+            db.rows(
+                "INSERT INTO keypoints SELECT NULL, ?, layer, points FROM keypoints"
+                " WHERE page = ? AND +layer = ?",
+                *(new, old, layer.id),
+            )
+            for row in db.rows(
+                "SELECT png, kind, score, x, y, w, h, vectors FROM marks JOIN pictures ON mark = id"
+                " WHERE page = ? AND +layer = ? ORDER BY id",
+                *(old, layer.id),
+            ):
+                self._mark(new, layer, *row)
+        return len(pages)
+
+    def _page(self, file: int, number: int, width: int, height: int) -> int:
+        page: int = self._db.value(
+            "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?)"
+            " ON CONFLICT (file, number) DO UPDATE SET number = number RETURNING id",
+            *(file, number, width, height),
+        )
+        return page
+
+    def _mark(self, page: int, layer: Layer, png: bytes, *columns: object) -> None:
+        self._db.rows(
+            "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", page, layer.id, *columns
+        )
+        self._db.rows("INSERT INTO pictures VALUES (last_insert_rowid(), ?)", png)
 
     def fail(self, error: UnreadableError) -> None:
         """Record a failure. What was stored of the file earlier stays: the fault may pass."""
-        self._db.rows("REPLACE INTO failures VALUES (?, ?)", os.fsencode(error.path), error.cause)
+        cause = error.cause.encode(errors="backslashreplace").decode()
+        with self._db.transaction():
+            self._db.rows("REPLACE INTO failures VALUES (?, ?)", os.fsencode(error.path), cause)
 
     def failures(self) -> list[UnreadableError]:
         rows = self._db.rows("SELECT path, cause FROM failures ORDER BY path")
-        return [UnreadableError(_path(raw), cause) for raw, cause in rows]
+        return [UnreadableError(locate(raw), cause) for raw, cause in rows]
 
-    def paths_under(self, folder: Path) -> list[Path]:
-        """Every file below a folder that was stored or that failed."""
-        prefix = os.fsencode(os.path.join(folder, ""))
-        rows = self._db.rows(
-            "SELECT path FROM (SELECT path FROM files UNION SELECT path FROM failures)"
-            " WHERE path >= ? AND path < ?",
-            *(prefix, prefix[:-1] + bytes([prefix[-1] + 1])),
-        )
-        return [_path(raw) for (raw,) in rows]
-
-    def forget(self, paths: Iterable[Path]) -> None:
+    def forget(self, places: Iterable[Location]) -> int:
+        """Drop files, and whatever lies below folders. Returns the number of files dropped."""
+        dropped = 0
         with self._db.transaction():
-            for path in paths:
-                self._db.rows("DELETE FROM files WHERE path = ?", bytes(path))
-                self._db.rows("DELETE FROM failures WHERE path = ?", bytes(path))
+            for place in places:
+                dropped += self.count(place)
+                for table in ("files", "failures"):
+                    self._db.rows(f"DELETE FROM {table} WHERE {AT_OR_BELOW}", *_bounds(place))
+        return dropped
 
-    def describe_again(
-        self, layer: Layer, version: str, describe: Callable[[Kind, bytes], Floats]
-    ) -> Layer:
-        """Replace a layer's vectors by those of another version, from the stored pictures."""
+    def relocate(self, old: Location, new: Location) -> int:
+        """Rewrite the paths at or below `old`. Returns their number."""
         with self._db.transaction():
-            last = 0
-            while rows := self._db.rows(
-                "SELECT id, kind, png FROM marks JOIN pictures ON mark = id"
-                " WHERE layer = ? AND id > ? ORDER BY id LIMIT ?",
-                *(layer.id, last, BATCH),
-            ):
-                for last, kind, png in rows:
-                    vectors = pack(describe(kind, png))
-                    self._db.rows("UPDATE marks SET vectors = ? WHERE id = ?", vectors, last)
-            self._db.rows("UPDATE layers SET version = ? WHERE id = ?", version, layer.id)
-        return Layer(layer.id, version)
+            moved = self.count(old)
+            for table in ("files", "failures"):
+                # Joined blobs are text, and the cast gives back their very bytes.
+                self._db.rows(
+                    f"UPDATE OR REPLACE {table} SET path = iif(path = ?1, ?4,"
+                    f" CAST(?5 || substr(path, length(?2) + 1) AS BLOB)) WHERE {AT_OR_BELOW}",
+                    *(*_bounds(old), os.fsencode(new), span(new)[0]),
+                )
+        return moved
 
-    def marks(self, ids: Iterable[int]) -> dict[int, StoredMark]:
-        rows = self._db.rows(
-            "SELECT marks.id, files.path, number, width, height, kind, x, y, w, h"
-            " FROM json_each(?) JOIN marks ON marks.id = value JOIN pages ON pages.id = page"
-            " JOIN files ON files.id = file",
-            json.dumps(list(ids)),
+    def count(self, place: Location) -> int:
+        """The files at or below a place that were stored or that failed."""
+        both = " UNION ".join(
+            f"SELECT path FROM {table} WHERE {AT_OR_BELOW}" for table in ("files", "failures")
         )
-        return {
-            mark: StoredMark(mark, _path(raw), number, (width, height), kind, Box(*box))
-            for mark, raw, number, width, height, kind, *box in rows
-        }
-
-    def png(self, mark: int) -> bytes | None:
-        png: bytes | None = self._db.value("SELECT png FROM pictures WHERE mark = ?", mark)
-        return png
-
-    def is_empty(self) -> bool:
-        return not self._db.rows("SELECT 1 FROM pages LIMIT 1")
-
-    def count_files(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM files"))
-
-    def count_pages(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM pages"))
-
-    def count_marks(self) -> dict[str, int]:
-        """For each method that has a layer."""
-        query = "SELECT method, (SELECT count(*) FROM marks WHERE layer = layers.id) FROM layers"
-        return dict(self._db.rows(query))
+        return int(self._db.value(f"SELECT count(*) FROM ({both})", *_bounds(place)))
 
 
-def _path(raw: bytes) -> Path:
-    return Path(os.fsdecode(raw))
+def _bounds(place: Location) -> tuple[bytes, bytes, bytes]:
+    return os.fsencode(place), *span(place)

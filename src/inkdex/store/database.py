@@ -1,10 +1,12 @@
 """The one SQLite file that holds an index's truth."""
 
 import os
+import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib import resources
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,10 @@ from inkdex.errors import InkdexError
 from inkdex.pixels import Floats
 
 FILE_NAME = "inkdex.sqlite"
-FORMAT = 1
-PATIENCE = 120  # seconds to wait for another writer
+FORMAT = 2
+PATIENCE = 600  # seconds to wait for another writer; removing a million pages takes minutes
+LEAST_ROOM = 1 << 16  # bytes that SQLite needs beside the file, even to read it
+SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
 
 
 class Database:
@@ -27,17 +31,12 @@ class Database:
                 file.touch(0o600)  # SQLite gives its journal the same rights
         elif not file.exists():
             raise InkdexError(f"There is no index in {folder}. Make one with: inkdex index PATH")
+        self.unwritable = _why_unwritable(file)
+        self._on_copy = False
         # A reader of a write-ahead log makes files beside it, unless told that nothing can change.
-        frozen = not os.access(folder, os.W_OK) and not Path(f"{file}-wal").exists()
+        frozen = bool(self.unwritable) and not Path(f"{file}-wal").exists()
         with self._explained():
-            self._connection = sqlite3.connect(
-                file.as_uri() + "?immutable=1" * frozen,
-                timeout=PATIENCE,
-                isolation_level=None,
-                check_same_thread=False,
-                uri=True,
-            )
-            self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL")
+            self._connection = _connect(file.as_uri() + "?immutable=1" * frozen)
             self._settle_format()
 
     def _settle_format(self) -> None:
@@ -47,12 +46,38 @@ class Database:
                 f"The index in {self.folder} has format {found}, and this inkdex reads up to"
                 f" {FORMAT}. Upgrade inkdex."
             )
-        if found == 0:
-            schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
+        if found < FORMAT:
+            self._allow_writing(upkeep=found > 0)
+            self._use_write_ahead_log()
+            # Formats have only ever gained tables, so the schema is also the migration.
+            schema = Path(__file__).with_name("schema.sql").read_text("utf-8")
             self._connection.executescript(
-                f"PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {schema}"
-                f"PRAGMA user_version = {FORMAT}; COMMIT"
+                f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {FORMAT}; COMMIT"
             )
+
+    def _use_write_ahead_log(self) -> None:
+        """SQLite does not wait when two processes switch a new file at once."""
+        while True:
+            try:
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                time.sleep(0.01)
+
+    def _allow_writing(self, upkeep: bool) -> None:
+        if self.unwritable and not upkeep:
+            raise InkdexError(f"Cannot change the index in {self.folder}: {self.unwritable}.")
+        if self.unwritable and not self._on_copy:
+            warnings.warn(
+                f"The index in {self.folder} needs updating, but {self.unwritable}."
+                " Working on a temporary copy.",
+                stacklevel=2,
+            )
+            with closing(self._connection) as original:
+                self._connection, self._on_copy = _connect(""), True  # private, and self-deleting
+                original.backup(self._connection)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -70,15 +95,34 @@ class Database:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def batches(self, sql: str, *values: object, after: int = 0) -> Iterator[list[Any]]:
+        """Run a limited query again and again, with the last row's first column as `?1`."""
+        while rows := self.rows(sql, after, *values):
+            yield rows
+            after = rows[-1][0]
+
+    def fill(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        """Insert into a temporary table, which keeps no other writer waiting."""
         with self._explained(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield
+            self._connection.execute("BEGIN")
+            self._connection.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self, upkeep: bool = False) -> Iterator[None]:
+        """`upkeep` is a change that only serves reading. A read-only index gets it on a copy."""
+        with self._explained():
+            self._allow_writing(upkeep)
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield
 
     def revision(self) -> tuple[int, int]:
         """Differs after any change, by this connection or another."""
         return self.value("PRAGMA data_version"), self._connection.total_changes
+
+    def purge(self) -> None:
+        """Empty the log, which still holds what was deleted."""
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self) -> int:
         """In bytes."""
@@ -88,6 +132,20 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+
+
+def _why_unwritable(file: Path) -> str | None:
+    if not (os.access(file.parent, os.W_OK) and os.access(file, os.W_OK)):
+        return "it is read-only"
+    return "its disk is full" if shutil.disk_usage(file.parent).free < LEAST_ROOM else None
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        uri, timeout=PATIENCE, isolation_level=None, check_same_thread=False, uri=True
+    )
+    connection.executescript(SETTINGS)
+    return connection
 
 
 def pack(vectors: Floats) -> bytes:

@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from inkdex.errors import InkdexError
+from inkdex.errors import InkdexError, NotFoundError
 from inkdex.marks import Kind
 from inkdex.pixels import Floats
 from inkdex.store.database import Database, pack
@@ -24,7 +24,7 @@ class Example:
     id: int
     name: str
     kind: Kind
-    vectors: bytes | None
+    _vectors: bytes | None = field(repr=False)
     """Packed, or None if the version asked for has not described it yet."""
 
 
@@ -52,7 +52,7 @@ class Names:
                     " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind RETURNING id",
                     *(name_id, kind, hashlib.sha256(png).digest(), png),
                 )
-                self.keep_vectors(example, version, vectors)
+                self._keep(example, version, vectors)
 
     def all(self, only: str | None = None) -> list[Name]:
         rows = self._db.rows(
@@ -79,7 +79,19 @@ class Names:
             self._db.rows("UPDATE names SET name = ? WHERE id = ?", new, self.id_of(old))
 
     def remove(self, name: str) -> None:
-        self._db.rows("DELETE FROM names WHERE id = ?", self.id_of(name))
+        with self._db.transaction():
+            self._db.rows("DELETE FROM names WHERE id = ?", self.id_of(name))
+
+    def remove_example(self, example: int) -> None:
+        """A name goes with its last example, unless it has a printed name."""
+        with self._db.transaction():
+            self.png(example)
+            name = self._db.value("DELETE FROM examples WHERE id = ? RETURNING name", example)
+            self._db.rows(
+                "DELETE FROM names WHERE id = ?1 AND printed IS NULL"
+                " AND NOT EXISTS (SELECT 1 FROM examples WHERE name = ?1)",
+                name,
+            )
 
     def examples(self, version: str, only: str | None) -> list[Example]:
         rows = self._db.rows(
@@ -91,10 +103,18 @@ class Names:
         )
         return [Example(*row) for row in rows]
 
-    def png(self, example: Example) -> bytes:
-        return bytes(self._db.value("SELECT png FROM examples WHERE id = ?", example.id))
+    def png(self, example: int) -> bytes:
+        if png := self._db.value("SELECT png FROM examples WHERE id = ?", example):
+            return bytes(png)
+        raise NotFoundError(f"The index has no example {example}.")
 
     def keep_vectors(self, example: int, version: str, vectors: Floats) -> None:
+        """A read-only index describes its examples anew on each run instead."""
+        if not self._db.unwritable:
+            with self._db.transaction():
+                self._keep(example, version, vectors)
+
+    def _keep(self, example: int, version: str, vectors: Floats) -> None:
         self._db.rows(
             "REPLACE INTO example_vectors VALUES (?, ?, ?)", example, version, pack(vectors)
         )

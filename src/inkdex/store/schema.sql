@@ -70,3 +70,19 @@ CREATE TABLE IF NOT EXISTS example_vectors (
     vectors BLOB NOT NULL,
     PRIMARY KEY (example, version)
 );
+CREATE INDEX IF NOT EXISTS files_by_digest ON files (digest);
+CREATE INDEX IF NOT EXISTS marks_by_layer ON marks (layer);
+CREATE INDEX IF NOT EXISTS keypoints_by_layer ON keypoints (layer);
+CREATE TABLE IF NOT EXISTS upgrades (  -- layers whose marks are being described again
+    layer INTEGER PRIMARY KEY REFERENCES layers,
+    done INTEGER NOT NULL,  -- the marks with ids above this one,
+    last INTEGER NOT NULL  -- up to this one, still have another version's vectors
+);
+CREATE TABLE IF NOT EXISTS caches (  -- vouches for the file NAME-CHECKSUM.faiss
+    name TEXT PRIMARY KEY,
+    version TEXT NOT NULL,
+    checksum TEXT NOT NULL,  -- XXH3
+    last INTEGER NOT NULL,  -- the id of the last record in it
+    held INTEGER NOT NULL,  -- records in it, of which some may since have been deleted
+    trained INTEGER NOT NULL  -- records that there were when its cells were laid out
+);

@@ -1,16 +1,28 @@
-"""A layer's vectors, ready to be searched."""
+"""A layer's vectors: scanned exactly while they are few, and shortlisted by FAISS after that."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from inkdex.locations import Location, span
 from inkdex.marks import KINDS, Kind
 from inkdex.pixels import Floats
-from inkdex.store.catalogue import Layer
+from inkdex.store.caches import Cache, Recipe
 from inkdex.store.database import Database, unpack
+from inkdex.store.layers import Layer
 
-CELLS_VISITED = 8  # of about the square root of the number of vectors
+FEW_MARKS = 20_000  # up to so many, loading them all is quicker than loading FAISS
+BATCH = 4096  # marks read at a time
+TRAINING_MARKS = 40_000
+MOST_CELLS = 1024
+VISITED = 0.25  # share of the cells; a weak hit can lie far from the query's own cell
+LOOKED_UP = 1.5  # marks read for each vector that is wanted, as compact codes rank roughly
+CELLS_FOR_NEIGHBOURS = 8  # of about the square root of the number of vectors
+COLUMNS = "SELECT marks.id, page, kind, score, vectors"
+IN_FOLDER = " JOIN pages ON pages.id = page JOIN files ON files.id = file"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,39 +41,151 @@ class Shortlist:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @classmethod
+    def joined(cls, parts: Iterable["Shortlist"]) -> "Shortlist":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The part of an index that is searched."""
+
+    kind: Kind | None = None
+    folder: Location | None = None
+
 
 class VectorIndex:
     def __init__(self, database: Database, layer: Layer, width: int) -> None:
-        self.revision = database.revision()
-        query = "SELECT vectors, id, page, kind, score FROM marks WHERE layer = ? ORDER BY id"
-        blobs, marks, pages, kinds, scores = (
-            list(zip(*database.rows(query, layer.id), strict=True)) or [()] * 5
-        )
-        rows, owners = unpack(blobs, width)
-        columns = (marks, pages, [KINDS.index(kind) for kind in kinds], scores)
-        self._all = Shortlist(rows, *(np.array(column)[owners] for column in columns))
+        self._db, self._layer, self._width = database, layer, width
+        recipe = Recipe("marks", "vectors", BATCH, TRAINING_MARKS, self._decode, _trained)
+        self._cache = Cache(database, layer, recipe)
+        self._revision: tuple[int, int] | None = None
+        self._all: Shortlist | None = None
+        self._codes: Any = None
+
+    def tend(self, changed: bool) -> None:
+        if self._cache.count(at_most=FEW_MARKS + 1) <= FEW_MARKS:
+            self._cache.discard()
+        else:
+            self._cache.tend(changed)
+        self._revision = None
+
+    def _refresh(self) -> None:
+        if (revision := self._db.revision()) == self._revision:
+            return
+        count = self._cache.count(at_most=FEW_MARKS + 1)
+        if count > FEW_MARKS:
+            self._all = self._codes = None
+            self._codes = self._cache.current()
+        else:
+            known = self._all if self._all is not None else self._shortlist([])
+            known = Shortlist.joined([known, *self._read(after=int(known.marks.max(initial=0)))])
+            if np.count_nonzero(np.diff(known.marks, prepend=0)) != count:  # some were deleted
+                known = Shortlist.joined([self._shortlist([]), *self._read(after=0)])
+            self._all, self._codes = known, None
+        self._revision = revision
+
+    def count(self) -> int:
+        """Of marks."""
+        return self._cache.count()
+
+    def __len__(self) -> int:
+        """About the number of vectors."""
+        self._refresh()
+        return len(self._all) if self._all is not None else int(self._codes.ntotal)
 
     def nearest(
-        self, likeness: Callable[[Floats], Floats], count: int, kind: Kind | None
+        self, views: Floats, likeness: Callable[[Floats], Floats], count: int, scope: Scope
     ) -> Shortlist:
-        """The `count` vectors that `likeness` rates highest."""
-        similarity = likeness(self._all.rows)
-        allowed = np.flatnonzero(self._of_kind(kind))
-        if count < len(allowed):
-            allowed = np.sort(allowed[np.argpartition(-similarity[allowed], count)[:count]])
-        return self._all[allowed]
+        """The `count` vectors near `views` that `likeness` rates highest, or all that there are."""
+        self._refresh()
+        if scope.folder and (few := self._few_below(scope.folder)) is not None:
+            return _best(self.of_marks(few), likeness, count, scope.kind)
+        if self._all is not None:
+            return _best(self._all, likeness, count, scope.kind)
+        depth = int(LOOKED_UP * count)
+        while True:
+            marks, more = self._likely(views, depth)
+            found = _best(self.of_marks(marks, scope), likeness, count, scope.kind)
+            if len(found) == count or not more:
+                return found
+            depth *= 4
 
-    def of_mark(self, mark: int) -> Floats:
-        """No rows if there is no such mark."""
-        return self._all.rows[slice(*np.searchsorted(self._all.marks, [mark, mark + 1]))]
+    def _likely(self, views: Floats, depth: int) -> tuple[list[int], bool]:
+        """Marks by their compact codes, and whether the visited cells hold more."""
+        distances, marks = self._codes.search(views, depth)
+        distances -= (views**2).sum(axis=1, keepdims=True)  # so that views of any length compare
+        found = marks[marks >= 0][np.argsort(distances[marks >= 0])]
+        best = found[np.sort(np.unique(found, return_index=True)[1])]
+        return best[:depth].tolist(), bool(marks[:, -1].max() >= 0 or len(best) > depth)
 
-    def typical(self, min_score: float, kind: Kind | None) -> Shortlist:
-        """The first vector of each mark."""
-        first = np.diff(self._all.marks, prepend=0) != 0
-        return self._all[first & (self._all.scores >= min_score) & self._of_kind(kind)]
+    def _few_below(self, folder: Location) -> list[int] | None:
+        rows = self._db.rows(
+            "SELECT marks.id FROM files CROSS JOIN pages ON file = files.id"
+            " CROSS JOIN marks ON page = pages.id WHERE path >= ? AND path < ? AND +layer = ?"
+            " LIMIT ?",
+            *(*span(folder), self._layer.id, FEW_MARKS + 1),
+        )
+        return [mark for (mark,) in rows] if len(rows) <= FEW_MARKS else None
 
-    def _of_kind(self, kind: Kind | None) -> Floats:
-        return np.isin(self._all.kinds, [KINDS.index(k) for k in KINDS if kind in (None, k)])
+    def of_marks(self, marks: Iterable[int], scope: Scope | None = None) -> Shortlist:
+        """In the order of their ids. A mark that does not exist has no rows."""
+        query = f"{COLUMNS} FROM json_each(?) CROSS JOIN marks ON marks.id = value"
+        values = [json.dumps(sorted(marks)), self._layer.id, scope and scope.kind]
+        wanted = " WHERE +layer = ? AND coalesce(kind = ?, 1)"
+        if scope and scope.folder:
+            query += f"{IN_FOLDER}{wanted} AND files.path >= ? AND files.path < ?"
+            return self._shortlist(self._db.rows(query, *values, *span(scope.folder)))
+        return self._shortlist(self._db.rows(query + wanted, *values))
+
+    def typical(self, min_score: float) -> Iterator[Shortlist]:
+        """The first vector of each mark, a batch at a time."""
+        for batch in self._read(0, min_score):
+            yield batch[np.diff(batch.marks, prepend=0) != 0]
+
+    def newest(self, min_score: float, before: int, count: int) -> Shortlist:
+        query = f"{COLUMNS} FROM marks WHERE layer = ? AND id < ? AND score >= ?"
+        query += " ORDER BY id DESC LIMIT ?"
+        return self._shortlist(self._db.rows(query, self._layer.id, before, min_score, count))
+
+    def _read(self, after: int, min_score: float = 0) -> Iterator[Shortlist]:
+        query = f"{COLUMNS} FROM marks WHERE layer = ?2 AND id > ?1 AND score >= ?3"
+        query += " ORDER BY id LIMIT ?4"
+        batches = self._db.batches(query, self._layer.id, min_score, BATCH, after=after)
+        return map(self._shortlist, batches)
+
+    def _shortlist(self, records: Sequence[Any]) -> Shortlist:
+        marks, pages, kinds, scores, blobs = list(zip(*records, strict=True)) or [()] * 5
+        rows, owners = unpack(blobs, self._width)
+        numbers = np.array([marks, pages, [*map(KINDS.index, kinds)]], np.int64)[:, owners]
+        return Shortlist(rows, numbers[0], numbers[1], numbers[2], np.array(scores)[owners])
+
+    def _decode(self, ids: Sequence[int], blobs: Sequence[bytes]) -> tuple[Floats, Floats]:
+        rows, owners = unpack(blobs, self._width)
+        return rows, np.array(ids)[owners]
+
+
+def _best(
+    among: Shortlist, likeness: Callable[[Floats], Floats], count: int, kind: Kind | None
+) -> Shortlist:
+    allowed = np.flatnonzero(among.kinds == KINDS.index(kind)) if kind else np.arange(len(among))
+    if count < len(allowed):
+        allowed = np.sort(allowed[np.argpartition(-likeness(among.rows)[allowed], count)[:count]])
+    return among[allowed]
+
+
+def _trained(sample: Floats, rows: int) -> Any:
+    """Four bits for every two numbers, or for each number of a short vector."""
+    import faiss
+
+    width, cells = sample.shape[1], min(MOST_CELLS, int(rows**0.5))
+    parts = width // 2 if width > 64 and width % 2 == 0 else width
+    index: Any = faiss.index_factory(width, f"IVF{cells},PQ{parts}x4fs")
+    index.cp.niter = 8
+    index.cp.min_points_per_centroid = index.pq.cp.min_points_per_centroid = 1
+    index.train(sample)
+    index.nprobe = max(min(cells, 128), int(VISITED * cells))
+    return index
 
 
 def neighbours(rows: Floats, queries: Floats, count: int) -> Floats:
@@ -76,5 +200,5 @@ def neighbours(rows: Floats, queries: Floats, count: int) -> Floats:
     index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, 64
     index.train(rows)
     index.add(rows)
-    index.nprobe = CELLS_VISITED
+    index.nprobe = CELLS_FOR_NEIGHBOURS
     return np.asarray(index.search(queries, count)[1])

@@ -72,7 +72,7 @@ def read_set(folder: Path) -> LabelledSet:
         if (folder / "pages").is_dir():
             raise InkdexError(f"{folder} has pages but no marks.csv.")
         labels = [
-            Label(path, None, None, name, name)
+            Label(Path(path), None, None, name, name)
             for name, paths in examples_by_name(folder).items()
             for path in paths
         ]
@@ -80,7 +80,7 @@ def read_set(folder: Path) -> LabelledSet:
     top = (folder / "pages").resolve()
     files = {
         _composed(path.relative_to(top).as_posix()): path
-        for path in list_files([top]).files
+        for path in map(Path, list_files([top]).files)
         if path.is_relative_to(top)
     }
 

@@ -7,18 +7,19 @@ from functools import partial
 from pathlib import Path
 
 from inkdex.errors import NoMarkError, UnreadableError
+from inkdex.jobs.describing import describe_page, keypoints_of
 from inkdex.jobs.detect import detect_marks
 from inkdex.jobs.evaluate.labels import Label, LabelledSet
-from inkdex.jobs.indexing import describe_page, index_files, keypoints_of
+from inkdex.jobs.indexing import Intake
 from inkdex.jobs.queries import LARGEST_QUERY, Query
-from inkdex.jobs.search import Feedback, Hit, search
+from inkdex.jobs.search import Hit, Request, read_sought, search
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, Mark, size_of
 from inkdex.methods import load_method
 from inkdex.pixels import Gray, shrink, to_png
 from inkdex.reading.documents import read_page
 from inkdex.reading.page import Page, Source
-from inkdex.store.catalogue import MarkRecord, PageRecord
+from inkdex.store.records import MarkRecord, PageRecord
 
 DEPTH = 300  # hits for each query; a right page beyond it counts as not found
 LOW_SCORE = 0.03  # least score of a detection that enters the average precision
@@ -50,7 +51,7 @@ class Detections:
 
 def index_set(space: Workspace, labelled: LabelledSet) -> list[UnreadableError]:
     work = partial(_describe_crop if labelled.of_crops else describe_page, space.method_name)
-    return index_files(space, list(labelled.splits), work).failures
+    return Intake(space, space.reader, work).run(labelled.splits, len(labelled.splits)).failures
 
 
 def _describe_crop(method_name: str, _: Source | None, page: Page) -> PageRecord:
@@ -87,19 +88,21 @@ def run_queries(
         neither = (relatives[label.family] | relatives[""] | pages[label.identity]) - wanted
         crop = _crop(space, labelled, label)
         try:
-            ranked = search(
-                space, [Query(crop, box=Box(0, 0, *size_of(crop)))], DEPTH, None, Feedback()
-            )
+            query = Query(crop, box=Box(0, 0, *size_of(crop)))
+            sought = read_sought([query], space.method, space.reader, None)
+            ranked = search(space, sought, Request(DEPTH))
         except NoMarkError:
             ranked = []
         best: dict[Path, Hit] = {}
         for hit in ranked:
-            best.setdefault(hit.path, hit)
+            best.setdefault(Path(hit.path), hit)
         hits = [hit for path, hit in best.items() if path not in neither]
         right, taken_for = [hit.path in wanted for hit in hits], None
         if hits and hits[0].match:
             taken_for = (
-                label.identity if right[0] else next(iter(on_page[hits[0].path]), "(unlabelled)")
+                label.identity
+                if right[0]
+                else next(iter(on_page[Path(hits[0].path)]), "(unlabelled)")
             )
         unwanted, unseen = (
             len(labelled.splits) - len(wanted | neither),
@@ -131,11 +134,11 @@ def run_detector(
     ]
     found = [
         (
-            page.path,
+            Path(page.path),
             replace(
                 mark,
                 box=mark.box.reframed(
-                    page.page_size, labelled.sizes.get(page.path, page.page_size)
+                    page.page_size, labelled.sizes.get(Path(page.path), page.page_size)
                 ),
             ),
         )

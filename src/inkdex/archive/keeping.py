@@ -1,0 +1,81 @@
+"""The calls that change which files an index holds."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from inkdex.archive.base import Base, Paths, several
+from inkdex.errors import NotFoundError, UsageError
+from inkdex.jobs import watching
+from inkdex.jobs.indexing import IndexReport, index
+from inkdex.jobs.status import Status, status
+from inkdex.jobs.workers.cluster import Cluster
+from inkdex.locations import Location, PathLike, absolute, is_below
+from inkdex.methods.networks import PROVIDERS, Device
+from inkdex.reading.folders import Walk
+
+
+class Keeping(Base):
+    def index(
+        self,
+        paths: Paths,
+        *,
+        only: Paths | None = None,
+        scheduler: str | None = None,
+        device: Device = "cpu",
+    ) -> IndexReport:
+        """Add files, folders and URLs, and follow what was changed, moved, copied or deleted.
+
+        `only` limits the files that are read. `scheduler` is the address of a Dask cluster.
+        """
+        if device not in PROVIDERS:
+            raise UsageError(f"{device!r} is no device. Use {' or '.join(PROVIDERS)}.")
+        walk, reader = Walk(several(paths), leaving_out=self.folder), self._reader
+        chosen = None if only is None else set(map(absolute, several(only)))
+        with ExitStack() as stack:
+            if scheduler:
+                reader = replace(reader, pool=stack.enter_context(closing(Cluster(scheduler))))
+            space = stack.enter_context(self._opened(create=True))
+            return index(space, walk, reader, device, chosen)
+
+    def watch(
+        self, paths: Paths, *, leaving_out: PathLike | None = None, quiet: float = watching.QUIET
+    ) -> Iterator[list[Location]]:
+        """Yield, for ever, the files that have arrived or changed and then lain `quiet` seconds.
+
+        An empty list means that some have left.
+        """
+        walk = Walk(several(paths), left_out := Path(leaving_out or self.folder))
+        if left_out.resolve() in walk.tops:
+            raise UsageError(f"{left_out} cannot be watched and written to at once.")
+        return watching.watch(walk, quiet)
+
+    def remove_files(self, paths: Paths) -> int:
+        """Take files and folders out of the index, with their stored pictures. The scans stay."""
+        places = [absolute(path) for path in several(paths)]
+        with self._opened() as space:
+            for place in places:
+                if not space.catalogue.count(place):
+                    raise NotFoundError(f"The index holds nothing at {place}.")
+            removed = space.catalogue.forget(places)
+            space.tend(changed=True)
+            space.database.purge()
+        return removed
+
+    def relocate(self, old: PathLike, new: PathLike) -> int:
+        """Point the files that were below `old` to `new`, without reading them."""
+        before, (after,) = absolute(old), Walk([new]).tops
+        if is_below(after, before) or is_below(before, after):
+            raise UsageError(
+                "One folder lies in the other. Index the outer one, to find the moves."
+            )
+        with self._opened() as space:
+            if not (moved := space.catalogue.relocate(before, after)):
+                raise NotFoundError(f"The index holds nothing at {before}.")
+        return moved
+
+    def status(self) -> Status:
+        """What the index holds, and which files failed."""
+        with self._opened() as space:
+            return status(space)

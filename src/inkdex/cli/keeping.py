@@ -1,0 +1,105 @@
+"""The commands that keep an index in step with the scans."""
+
+from typing import Annotated
+
+import typer
+
+from inkdex import DEFAULT_METHOD, Archive, Device, IndexReport
+from inkdex.cli import options, output
+from inkdex.cli.output import counted, say, show, shown
+
+
+def index(
+    paths: options.Paths,
+    watch: options.Watch = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read the files on this Dask cluster.")
+    ] = None,
+    device: Annotated[Device, typer.Option(help="Where the networks run.")] = "cpu",
+    index: options.Index = None,
+    method: options.Method = DEFAULT_METHOD,
+    password: options.Passwords = None,
+    json: options.Json = False,
+) -> None:
+    """Add files and folders to the index. Run it again to update or resume."""
+    try:
+        with output.working("Indexing", index, method, password) as archive:
+            if not watch:
+                report = archive.index(paths, scheduler=scheduler, device=device)
+                _print_report(report, json)
+                output.finish(report.failures, report.passed_over)
+                return
+            for files in output.watching(archive.watch(paths)):
+                with output.going_on():
+                    report = archive.index(paths, only=files, scheduler=scheduler, device=device)
+                    _print_report(report, json)
+                    output.finish(report.failures)
+    except KeyboardInterrupt:
+        say("Stopped. Finished files are kept: run the same command to go on.")
+        raise
+
+
+def _print_report(report: IndexReport, json: bool) -> None:
+    others = {
+        "of them copies": report.copied,
+        "unchanged": report.unchanged,
+        "moved": report.moved,
+        "removed": report.removed,
+        "failed": len(report.failures),
+    }
+    rest = "".join(f", {count:,} {word}" for word, count in others.items() if count)
+    if json:
+        output.print_json([report])
+    else:
+        show(f"Indexed {counted(report.pages, 'page')} in {counted(report.indexed, 'file')}{rest}.")
+    if report.offline:
+        say(
+            f"Kept {counted(report.offline, 'file')} of empty folders, which may be unmounted."
+            " If they are gone for good, use: inkdex remove FOLDER"
+        )
+
+
+def remove(paths: options.Paths, index: options.Index = None, json: options.Json = False) -> None:
+    """Take files out of the index, with their stored pictures. The scans stay."""
+    with Archive(index) as archive:
+        removed = archive.remove_files(paths)
+    if json:
+        output.print_json([{"removed": removed}])
+    else:
+        show(f"Removed {counted(removed, 'file')} from the index.")
+
+
+def relocate(
+    old: Annotated[str, typer.Argument(help="The folder as it was indexed.")],
+    new: Annotated[str, typer.Argument(help="Where it is now.")],
+    index: options.Index = None,
+    json: options.Json = False,
+) -> None:
+    """Point the index at scans that have moved."""
+    with Archive(index) as archive:
+        moved = archive.relocate(old, new)
+    if json:
+        output.print_json([{"moved": moved}])
+    else:
+        show(f"Pointed {counted(moved, 'file')} to {new}.")
+
+
+def status(index: options.Index = None, json: options.Json = False) -> None:
+    """Show what the index holds, and which files failed."""
+    with Archive(index) as archive:
+        state = archive.status()
+    if json:
+        output.print_json([state])
+        return
+    show(f"{shown(state.folder)}, {state.bytes / 1e6:,.1f} MB")
+    show(
+        f"{counted(state.pages, 'page')} in {counted(state.files, 'file')},"
+        f" {counted(state.names, 'name')}"
+    )
+    for layer, marks in state.marks.items():
+        show(f"Layer {layer}" + f": {counted(marks, 'mark')}, doubtful ones included" * bool(marks))
+    if state.failures:
+        show(f"{counted(len(state.failures), 'file')} failed")
+        output.print_table(
+            ("file", "cause"), ((error.path, error.cause) for error in state.failures)
+        )

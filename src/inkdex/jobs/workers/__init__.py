@@ -1,0 +1,1 @@
+"""Runs tasks in other processes, and outlives a task that crashes or hangs."""

@@ -1,0 +1,77 @@
+"""What a pool of workers does, wherever they run."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+PATIENCE = 300.0  # seconds for one bundle of tasks
+AHEAD = 4  # bundles in flight for each worker
+
+
+@dataclass(frozen=True)
+class Lost:
+    """Stands for the result of a task that took its worker down."""
+
+    hung_for: float | None = None
+    """Seconds, unless it crashed."""
+
+    @property
+    def cause(self) -> str:
+        if self.hung_for:
+            return f"reading it took over {self.hung_for:.0f} seconds"
+        return "it crashed the decoder, or memory ran out"
+
+
+class Pool(ABC):
+    def each(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], together: int = 1
+    ) -> Iterator[tuple[Task, Result | Lost]]:
+        """Yield each task with its result, in order. Workers get `together` tasks at a time."""
+        flying: deque[tuple[list[Task], Any]] = deque()
+
+        def land() -> Iterable[tuple[Task, Result | Lost]]:
+            bundle, future = flying.popleft()
+            results = self.wait(future)
+            if isinstance(results, Lost):
+                # A death fails every task in flight, so each is tried alone to find the guilty one.
+                guilty = results.hung_for and len(bundle) == 1
+                results = [results] if guilty else [self.alone(work, task) for task in bundle]
+            return zip(bundle, results, strict=True)
+
+        remaining = iter(tasks)
+        try:
+            while bundle := list(islice(remaining, together)):
+                flying.append((bundle, self.start(work_through, work, bundle)))
+                while len(flying) >= AHEAD * self.size():
+                    yield from land()
+            while flying:
+                yield from land()
+        finally:
+            for _, future in flying:
+                future.cancel()
+
+    def alone(self, work: Callable[[Task], Result], task: Task) -> Result | Lost:
+        result: Result | Lost = self.wait(self.start(work, task))
+        return result
+
+    @abstractmethod
+    def size(self) -> int:
+        """Tasks that run at once."""
+
+    @abstractmethod
+    def start(self, work: Callable[..., object], *arguments: object) -> Any:
+        """A future."""
+
+    @abstractmethod
+    def wait(self, future: Any) -> Any:
+        """Its result, or `Lost`."""
+
+
+def work_through(work: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
+    return [work(task) for task in tasks]

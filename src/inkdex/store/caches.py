@@ -1,0 +1,181 @@
+"""A FAISS index that follows one layer of a table, and is kept in a file between runs."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inkdex.errors import InkdexError
+from inkdex.pixels import Floats
+from inkdex.store.database import Database
+from inkdex.store.layers import Layer
+
+OUTGROWN = 4  # times the records that the cells were laid out for, from which that is done again
+SHRUNK = 0.75  # share of its records that must still exist
+
+
+@dataclass(frozen=True)
+class Recipe:
+    table: str
+    column: str
+    batch: int
+    """Records decoded at a time. About as many may wait unsaved, for each reader to add."""
+    sample: int
+    """Records to train on."""
+    decode: Callable[[Sequence[int], Sequence[bytes]], tuple[Floats, Floats]]
+    """From records' ids and blobs to rows, and a label for each."""
+    train: Callable[[Floats, int], Any]
+    """From sample rows, and about the number of all rows, to an empty index."""
+
+
+@dataclass(frozen=True)
+class _Extent:
+    """A row of the `caches` table."""
+
+    checksum: str
+    last: int
+    held: int
+    trained: int
+
+
+class Cache:
+    """Ids are never reused, so new records are appended, and a deleted one merely leads nowhere."""
+
+    def __init__(self, database: Database, layer: Layer, recipe: Recipe) -> None:
+        self._db, self._layer, self._recipe = database, layer, recipe
+        self._name = f"{recipe.table}-{layer.id}"
+        self._index: Any = None
+        self._extent = _Extent("", 0, 0, 0)
+
+    def count(self, after: int = 0, at_most: int = -1) -> int:
+        """The layer's records with ids above `after`."""
+        query = f"SELECT 1 FROM {self._recipe.table} WHERE layer = ? AND id > ? LIMIT ?"
+        return int(
+            self._db.value(f"SELECT count(*) FROM ({query})", self._layer.id, after, at_most)
+        )
+
+    def current(self) -> Any:
+        """The index, with every record in it."""
+        saved = self._saved()
+        outdated = self._index is None or (saved and saved.trained != self._extent.trained)
+        if outdated and not (saved and self._load(saved)):
+            self._start_over()
+        self._follow()
+        if not self._extent.checksum or (
+            saved and self._extent.held - saved.held >= self._recipe.batch
+        ):
+            self._save()
+        return self._index
+
+    def tend(self, changed: bool) -> None:
+        """Do now what would otherwise delay a search, or slow it."""
+        saved = self._saved()
+        if saved and changed:
+            live = self.count()
+            if not SHRUNK * saved.held <= live <= OUTGROWN * saved.trained:
+                self._start_over()
+                self._follow()
+                self._save()
+                return
+        if not saved or not self._file(saved).exists():
+            self._index = None
+        elif self.count(saved.last, self._recipe.batch) < self._recipe.batch:
+            return
+        self.current()
+
+    def discard(self) -> None:
+        if self._saved():
+            with self._db.transaction():
+                self._db.rows("DELETE FROM caches WHERE name = ?", self._name)
+                self._delete_files()
+        self._index = None
+
+    def _saved(self) -> _Extent | None:
+        rows = self._db.rows(
+            "SELECT checksum, last, held, trained FROM caches WHERE name = ? AND version = ?",
+            *(self._name, self._layer.version),
+        )
+        return _Extent(*rows[0]) if rows else None
+
+    def _file(self, extent: _Extent) -> Path:
+        return self._db.folder / f"{self._name}-{extent.checksum}.faiss"
+
+    def _load(self, saved: _Extent) -> bool:
+        """FAISS trusts what it reads, so the file must first prove to be the one that was saved."""
+        import faiss
+
+        with suppress(OSError), self._file(saved).open("rb") as file:
+            if _checksum(file) == saved.checksum:
+                file.seek(0)
+                self._index = None  # never two in memory
+                self._index = faiss.read_index(faiss.PyCallbackIOReader(file.read))
+                self._extent = saved
+                return True
+        return False
+
+    def _start_over(self) -> None:
+        recipe, layer, self._index = self._recipe, self._layer.id, None
+        query = f"SELECT id FROM {recipe.table} WHERE layer = ?2 AND id > ?1 LIMIT 65536"
+        ids = np.concatenate([np.ravel(rows) for rows in self._db.batches(query, layer)])
+        chosen = np.sort(np.random.default_rng(0).permutation(ids)[: recipe.sample])
+        query = f"SELECT t.id, {recipe.column} FROM json_each(?) CROSS JOIN {recipe.table} AS t"
+        found = self._db.rows(f"{query} ON t.id = value", json.dumps(chosen.tolist()))
+        sample = recipe.decode(*zip(*found, strict=True))[0]
+        del found
+        self._index = recipe.train(sample, len(sample) * len(ids) // len(chosen))
+        self._extent = _Extent("", 0, 0, len(ids))
+
+    def _follow(self) -> None:
+        recipe = self._recipe
+        for records in self._db.batches(
+            f"SELECT id, {recipe.column} FROM {recipe.table}"
+            " WHERE layer = ?2 AND id > ?1 ORDER BY id LIMIT ?3",
+            *(self._layer.id, recipe.batch),
+            after=self._extent.last,
+        ):
+            self._index.add_with_ids(*recipe.decode(*zip(*records, strict=True)))
+            held = self._extent.held + len(records)
+            self._extent = replace(self._extent, last=records[-1][0], held=held)
+
+    def _save(self) -> None:
+        """Without room or rights, the index serves from memory all the same."""
+        import faiss
+
+        self._extent = replace(self._extent, checksum="unsaved")
+        draft = self._db.folder / f"{self._name}-draft.faiss"
+        # The transaction is also the lock on the draft, and on the files that go.
+        with suppress(OSError, InkdexError), self._db.transaction():
+            try:
+                draft.touch(0o600)
+                with draft.open("w+b") as file:
+                    faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))
+                    file.seek(0)
+                    self._extent = replace(self._extent, checksum=_checksum(file))
+                    os.fsync(file.fileno())
+                draft.replace(self._file(self._extent))
+            except RuntimeError as error:  # what FAISS makes of a failed write
+                raise OSError from error
+            finally:
+                draft.unlink(missing_ok=True)
+            self._db.rows(
+                "REPLACE INTO caches VALUES (?, ?, ?, ?, ?, ?)",
+                *(self._name, self._layer.version, *astuple(self._extent)),
+            )
+            self._delete_files(but=self._file(self._extent))
+
+    def _delete_files(self, but: Path | None = None) -> None:
+        for file in self._db.folder.glob(f"{self._name}-*"):
+            if file != but:
+                file.unlink()
+
+
+def _checksum(file: Any) -> str:
+    import xxhash
+
+    return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()

@@ -1,0 +1,107 @@
+"""Puts the routes, the pages and the guard together."""
+
+import base64
+import hashlib
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+from threading import Thread
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.docs import get_swagger_ui_html
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from inkdex import InkdexError
+from inkdex.web.access import Access, Guard
+from inkdex.web.routes import background, library, marks, names
+from inkdex.web.service import Service, Settings, answer
+from inkdex.web.uploads import status_of
+
+STATIC = Path(__file__).with_name("static")
+VIEWS = ("", "search", "library", "discover", "names", "review", "verify", "sort", "check")
+POLICY = (
+    "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline';"
+    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'; script-src 'self'"
+)
+
+
+def create_app(settings: Settings, access: Access) -> FastAPI:
+    service = Service(settings, access)
+    service.archive.index([])  # makes an index that is missing, and updates an old one
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        (warming := Thread(target=_warm_up, args=(service,))).start()
+        yield
+        warming.join()
+        service.jobs.close()
+        service.archive.close()
+
+    app = FastAPI(
+        title="inkdex",
+        version=metadata.version("inkdex"),
+        summary="Find, name and sort scanned documents by their logos, signatures and stamps.",
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        exception_handlers=dict.fromkeys(
+            (InkdexError, HTTPException, RequestValidationError), _explain
+        ),
+    )
+    app.state.service = service
+    app.add_middleware(Guard, access=access)
+    for routes in (marks, library, names, background):
+        app.include_router(routes.router, prefix="/api")
+    shell = _page((STATIC / "index.html").read_text("utf-8"))
+    for view in (*VIEWS, "files/{file}/pages/{page}"):
+        app.add_route(f"/{view}", shell, include_in_schema=False)
+    app.add_route("/docs", _page(_swagger_page()), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    return app
+
+
+def _swagger_page() -> str:
+    page = get_swagger_ui_html(
+        openapi_url="/openapi.json",
+        title="inkdex API",
+        swagger_js_url="/swagger/swagger-ui-bundle.js",
+        swagger_css_url="/swagger/swagger-ui.css",
+        swagger_favicon_url="/static/icon.svg",
+    )
+    return bytes(page.body).decode()
+
+
+def _page(html: str) -> Callable[[Request], Awaitable[Response]]:
+    """A page that may run its own scripts and no others."""
+    scripts = re.findall(r"<script[^>]*>([^<]+)</script>", html)
+    hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()) for script in scripts)
+    policy = POLICY + "".join(f" 'sha256-{digest.decode()}'" for digest in hashes)
+
+    async def send(_: Request) -> Response:
+        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+
+    return send
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    """Every refusal is a status and one sentence."""
+    if isinstance(error, InkdexError):
+        return answer({"detail": str(error)}, status_of(error))
+    if isinstance(error, HTTPException):
+        return answer({"detail": error.detail}, error.status_code)
+    assert isinstance(error, RequestValidationError)
+    faults = (f"{'.'.join(map(str, e['loc'][1:]))}: {e['msg']}" for e in error.errors()[:5])
+    return answer({"detail": "; ".join(faults)}, 422)
+
+
+def _warm_up(service: Service) -> None:
+    """Start the decoders and load the networks, so that the first search need not."""
+    with suppress(InkdexError):
+        service.archive.render(STATIC / "icon.png")
+        service.archive.search(STATIC / "icon.png", top=1)

@@ -1,0 +1,74 @@
+"""The shapes of the main answers, for the OpenAPI page. A test holds the answers to them."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from inkdex import Kind, Progress
+
+Box = Annotated[list[int], Field(description="x, y, width and height, in the frame of page_size")]
+Size = Annotated[list[int], Field(description="Width and height")]
+
+
+class Page(BaseModel):
+    path: str
+    page: int
+    page_size: Size
+
+
+class Mark(BaseModel):
+    kind: Kind
+    box: Box
+    score: float
+
+
+class Hit(Page, Mark):
+    query: str
+    rank: int
+    match: bool
+    mark: int | None
+    instances: list[Box]
+    file: int
+
+
+class PageMarks(Page):
+    marks: list[Mark]
+
+
+class Found(Mark):
+    name: str
+    cue: Literal["mark", "print", "both"]
+
+
+class PageNames(Page):
+    found: list[Found]
+    strangers: list[Mark]
+
+
+class Name(BaseModel):
+    name: str
+    printed: str | None
+    kinds: list[Kind]
+    examples: int
+
+
+class Check(BaseModel):
+    path: str
+    ok: bool
+    verdict: Literal["consistent", "altered", "alike", "unlike", "absent"] | None
+    missing: dict[Kind, int]
+    page: int | None
+    page_size: Size | None
+    kind: Kind | None
+    box: Box | None
+    score: float | None
+    change: float | None
+
+
+class Job(BaseModel):
+    id: str
+    task: Literal["index", "discover", "sort", "verify"]
+    state: Literal["waiting", "running", "done", "failed", "stopped"]
+    progress: Progress | None
+    error: str | None
+    result: object

@@ -1,0 +1,93 @@
+"""Real servers on loopback, for the tests and the benchmarks."""
+
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from urllib.parse import urlsplit
+
+import httpx
+
+NO_CHATTER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@contextmanager
+def running(*words, **options):
+    """A Python module as a process, which is interrupted at the end."""
+    with subprocess.Popen([sys.executable, "-m", *map(str, words)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(signal.SIGINT)
+            try:
+                process.wait(15)
+            finally:
+                process.kill()
+
+
+@contextmanager
+def serving(index, *flags):
+    """A client of `inkdex serve`, with the `address` that it printed and its `process`."""
+    words = "inkdex", "serve", "--port", 0, "--index", index, *flags
+    with running(*words, stderr=subprocess.PIPE, text=True) as process:
+        address = process.stderr.readline().split()[-1]
+        base = f"http://127.0.0.1:{urlsplit(address).port}"
+        with httpx.Client(base_url=base, timeout=120, trust_env=False) as client:
+            client.address, client.process = address, process
+            yield client
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in (log := process.stderr.read()), log
+
+
+@contextmanager
+def chromium():
+    """The one on the PATH, else Playwright's own."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=NO_CHATTER)
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def finished(client, response):
+    """The job that a response started, once it is over."""
+    path = f"/api/jobs/{response.raise_for_status().json()['id']}"
+    eventually(lambda: client.get(path).json()["state"] not in ("waiting", "running"))
+    return client.get(path).json()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def dask_cluster(workers, *flags):
+    """Yields the scheduler's address, and each worker's process."""
+    from distributed import Client
+
+    port, quiet = free_port(), {"stderr": subprocess.DEVNULL}
+    address, private = f"tcp://127.0.0.1:{port}", ("--host", "127.0.0.1", "--no-dashboard")
+    private += ("--dashboard-address", "127.0.0.1:0")
+    with ExitStack() as stack:
+        stack.enter_context(running("dask", "scheduler", "--port", port, *private, **quiet))
+        words = "dask", "worker", address, "--nthreads", 1, *private, *flags
+        processes = [stack.enter_context(running(*words, **quiet)) for _ in range(workers)]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(workers, 90)
+        yield address, processes
