@@ -4,7 +4,8 @@ import argparse
 import json
 import subprocess
 import sys
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inkdex.jobs.evaluate.labels import Label, LabelledSet, read_set
@@ -12,6 +13,11 @@ from inkdex.pixels import Gray
 from inkdex.reading.documents import read_page
 
 INKDEX = [sys.executable, "-m", "inkdex"]
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,11 @@ class Shared:
     def labelled(self, name: str) -> LabelledSet:
         return read_set(self.folder / "data" / name)
 
+    def val(self, name: str) -> LabelledSet:
+        whole = self.labelled(name)
+        splits = {path: split for path, split in whole.splits.items() if split == "val"}
+        return replace(whole, splits=splits, labels=[m for m in whole.labels if m.path in splits])
+
     def score(self, job: str, name: str, *flags: object) -> dict:
         command = [sys.executable, self.folder / "tools/score.py", job, self.folder / "data" / name]
         return json.loads(
@@ -47,6 +58,26 @@ def named(labelled: LabelledSet, kind: str, split: str | None = "val") -> list[L
 
 def crop(label: Label) -> Gray:
     return label.box.cut(read_page(label.path).image).copy()
+
+
+def seconds(*command: object, env: dict | None = None) -> float:
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True, env=env)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(*command: object) -> int:
+    """Of the largest process that a command starts. Linux only."""
+    return round(float(subprocess.check_output([sys.executable, "-c", PEAK, *map(str, command)])))
+
+
+def unique_copies(pages: Path, folder: Path, copies: int) -> Path:
+    """Each with a few bytes appended, since equal files are described only once."""
+    folder.mkdir()
+    for copy in range(copies):
+        for page in pages.iterdir():
+            (folder / f"{copy}-{page.name}").write_bytes(page.read_bytes() + b"copy %d" % copy)
+    return folder
 
 
 def report(figure: str, value: object) -> None:

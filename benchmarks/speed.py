@@ -1,33 +1,19 @@
 """Speed beside tools/sift_peer.py in one run, index size and worker memory. Linux only."""
 
-import json
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from PIL import Image
 
 import inkdex
-from benchmarks.sets import INKDEX, Shared, crop, named, report
+from benchmarks.sets import INKDEX, Shared, crop, named, peak_megabytes, report, seconds
 from inkdex.synthetic.letters import design
 
 QUERIES = 8  # further ones, half logos and half signatures; the peer takes seconds for each
 REPEATS = 25  # of those queries for inkdex, whose time would otherwise drown in its start
 NAMES = 1000
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
-"""
-
-
-def seconds(*command: object) -> float:
-    start = time.perf_counter()
-    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
 
 
 def further_query(
@@ -35,7 +21,7 @@ def further_query(
 ) -> tuple[float, float]:
     """Seconds for a whole process with one query, and for each query after that."""
     search = [*program, "search", *flags, "--index", index, "--json", "--top", 20, crops[0]]
-    first = min(seconds(*search) for _ in range(2))
+    first = min(seconds(*search) for _ in range(min(5, 1 + repeats)))
     return first, (seconds(*search, *crops * repeats) - first) / (len(crops) * repeats)
 
 
@@ -64,15 +50,17 @@ def main() -> None:
         )
         first, our_query = further_query(INKDEX, index, crops, REPEATS)
         report("seconds for `inkdex search` as a whole process", first)
+        bare = min(
+            seconds(sys.executable, "-c", "import numpy, cv2, onnxruntime") for _ in range(5)
+        )
+        report("the same, over importing numpy, cv2 and onnxruntime", first / bare)
         report("milliseconds a further query", 1000 * our_query)
         report("a further query's speed over the peer's", their_query / our_query)
         report(
             "index kB a page", sum(file.stat().st_size for file in index.iterdir()) / count / 1000
         )
-        peak = subprocess.check_output(
-            [sys.executable, "-c", PEAK, *INKDEX, "index", pages, "--index", scratch / "again"]
-        )
-        report("peak MB of the largest process while indexing", float(json.loads(peak)))
+        peak = peak_megabytes(*INKDEX, "index", pages, "--index", scratch / "again")
+        report("peak MB of the largest process while indexing", peak)
 
         for method in ("shape", "texture", "gsc"):
             taken = seconds(

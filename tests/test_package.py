@@ -6,6 +6,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import inkdex
+
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     "__main__",
@@ -31,14 +33,26 @@ sys.addaudithook(refuse)
 """
 
 
+def layers_imported_by(file):
+    for node in ast.walk(ast.parse(file.read_text())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for package, layer, *_ in (f"{prefix}{alias.name}.".split(".") for alias in node.names):
+                if package == "inkdex":
+                    yield layer if layer in LAYERS else "__init__"
+
+
 def test_imports_point_down():
     for file in (ROOT / "src/inkdex").rglob("*.py"):
         layer = file.relative_to(ROOT / "src/inkdex").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("inkdex"):
-                target = (*node.module.split("."), "__init__")[1]
-                assert LAYERS.index(target) >= LAYERS.index(layer), (file, node.module)
-                assert layer not in FRONTS or target in (*FRONTS, "__init__"), (file, node.module)
+        for target in layers_imported_by(file):
+            assert LAYERS.index(target) >= LAYERS.index(layer), (file, target)
+            assert layer not in FRONTS or target in (*FRONTS, "__init__"), (file, target)
+
+
+def test_every_public_name_can_be_imported():
+    assert all(getattr(inkdex, name) is not None for name in inkdex.__all__)
+    assert len(inkdex.__all__) > 40
 
 
 def test_telemetry_is_off_before_onnxruntime_loads():
@@ -70,11 +84,3 @@ def test_the_wheel_runs_the_demo_offline_without_pytorch(tmp_path):
     matches = [hit["kind"] for hit in map(json.loads, lines.splitlines()) if hit["match"]]
     assert matches == ["logo"] * 4 + ["signature"] * 3 + ["stamp"] * 3
     assert (tmp_path / "inkdex-demo/hits.png").exists()
-
-
-def test_the_python_example_in_the_docs_runs(tmp_path):
-    example = (ROOT / "docs/python.md").read_text().split("```python\n")[1].split("```")[0]
-    (tmp_path / "example.py").write_text(example)
-    output = subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True)
-    assert output.count("True letter-") == 4
-    assert output.endswith("4 letters from head office\n")

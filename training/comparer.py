@@ -9,6 +9,7 @@ from torch.nn import functional
 from inkdex.synthetic.supplies import pick
 from training import loop
 from training.edits import Edits
+from training.export import export
 from training.networks import Comparer
 
 PAIRS = 48  # in a batch
@@ -34,7 +35,7 @@ def main() -> None:
         return 10 * cells + whole / 2
 
     loop.train(model, loss_of, options)
-    loop.export(model, options.to, (2, 128, 128), {2: "height", 3: "width"})
+    export(model, options.to, (2, 128, 128), {2: "height", 3: "width"})
 
 
 if __name__ == "__main__":

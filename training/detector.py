@@ -7,10 +7,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from inkdex.methods.learned.inputs import STRIDE
-from inkdex.pixels import Floats
+from inkdex.pixels import Floats, turn
 from training import loop
 from training.capture import HEIGHT, WIDTH, Scene
-from training.networks import KINDS, Detector
+from training.export import export, quantise
+from training.networks import KINDS, Detector, Oriented
 from training.scenes import Scenes
 
 PAGES = 10  # in a batch
@@ -18,6 +19,7 @@ CORE = 0.2  # cells within this share of a box's size from its centre must find 
 BOX_WEIGHT = 1.5
 KNOWS_STAMPS = 6000  # steps, after which stamps score well above STAMP_LIKE
 STAMP_LIKE = 0.4
+TURN_STEPS = 1200
 
 
 def targets(scene: Scene) -> Floats:
@@ -60,8 +62,30 @@ def loss(output: Tensor, target: Tensor, knows_stamps: bool) -> Tensor:
     return (errors * (logits.sigmoid() - quality) ** 2).sum() / len(share) + BOX_WEIGHT * box_loss
 
 
+def fit_turns(detector: Detector, scenes: Scenes, seed: int) -> Oriented:
+    """Learn which way is up from the finished detector's features, which stay as they are."""
+    model, rng = Oriented(detector.eval()), np.random.default_rng(seed)
+    optimiser = torch.optim.AdamW(model.turns.parameters())
+    pace = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.02, total_steps=TURN_STEPS)
+    for _ in range(TURN_STEPS):
+        inks = [scenes.draw(rng, pasting=rng.random() < 0.3).ink for _ in range(6)]
+        tops = rng.integers(0, HEIGHT - WIDTH + 1, len(inks))
+        turns = rng.integers(4, size=len(inks))
+        squares = [
+            turn(i[t : t + WIDTH], 90 * q) for i, t, q in zip(inks, tops, turns, strict=True)
+        ]
+        with torch.no_grad(), loop.half_precision():
+            fine = detector.fine(loop.batch(squares) / 255)
+        optimiser.zero_grad()
+        votes = model.turns(fine.float()).mean((2, 3))
+        functional.cross_entropy(votes, torch.from_numpy(turns)).backward()
+        optimiser.step()
+        pace.step()
+    return model
+
+
 def main() -> None:
-    options = loop.arguments("detector", steps=22000)
+    options = loop.arguments("detector", steps=40000)
     model, scenes = Detector(), Scenes(options.data, options.seed)
 
     def loss_of(rng: Generator, step: int) -> Tensor:
@@ -81,7 +105,16 @@ def main() -> None:
         )
 
     loop.train(model, loss_of, options)
-    loop.export(model, options.to, (1, HEIGHT, WIDTH), {2: "height", 3: "width"})
+    export(
+        fit_turns(model, scenes, options.seed),
+        options.to,
+        (1, HEIGHT, WIDTH),
+        {2: "height", 3: "width"},
+    )
+    rng = np.random.default_rng(options.seed)
+    quantise(
+        options.to, (loop.batch([scenes.draw(rng).ink]) for _ in range(60)), ("out", "turns.2")
+    )
 
 
 if __name__ == "__main__":

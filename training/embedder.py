@@ -9,6 +9,7 @@ from torch.nn import functional
 from inkdex.methods.learned.inputs import FRAME, framed
 from inkdex.pixels import Floats, Ink
 from training import loop
+from training.export import export, quantise
 from training.networks import VECTOR, Embedder
 from training.pairs import Pairs
 
@@ -47,7 +48,7 @@ def fit_mix(model: Embedder, pairs: Pairs, seed: int) -> None:
 
 
 def main() -> None:
-    options = loop.arguments("embedder", steps=7000)
+    options = loop.arguments("embedder", steps=16000)
     model, pairs = Embedder(), Pairs(options.data, options.seed)
 
     @torch.no_grad()
@@ -67,7 +68,8 @@ def main() -> None:
 
     loop.train(model, loss_of, options)
     fit_mix(model, pairs, options.seed)
-    loop.export(model, options.to, (1, *FRAME[::-1]), {0: "marks"})
+    export(model, options.to, (1, *FRAME[::-1]), {0: "marks"})
+    quantise(options.to, [loop.batch(pairs.draw(np.random.default_rng(options.seed)))], ("mix",))
 
 
 if __name__ == "__main__":

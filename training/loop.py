@@ -1,4 +1,4 @@
-"""The training loop of both networks: seeded, resumable, and ending in an ONNX file."""
+"""The training loop of the networks: seeded and resumable."""
 
 import argparse
 import time
@@ -40,6 +40,10 @@ def batch(pictures: list[Ink]) -> Tensor:
     return torch.from_numpy(np.stack(pictures))[..., None].permute(0, 3, 1, 2).float()
 
 
+def half_precision() -> torch.autocast:
+    return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def train(
     model: nn.Module, loss_of: Callable[[Generator, int], Tensor], options: argparse.Namespace
 ) -> None:
@@ -60,7 +64,7 @@ def train(
             part.load_state_dict(state)
     losses, start = [], time.monotonic()
     for step in range(done + 1, options.steps + 1):
-        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        with half_precision():
             loss = loss_of(np.random.default_rng((options.seed, step)), step)
         model.zero_grad()
         loss.backward()
@@ -80,17 +84,3 @@ def train(
                 flush=True,
             )
             losses.clear()
-
-
-def export(model: nn.Module, to: Path, size: tuple[int, ...], free_axes: dict[int, str]) -> None:
-    to.parent.mkdir(parents=True, exist_ok=True)
-    # The tracing exporter, because the newer one writes source paths into the file.
-    torch.onnx.export(
-        model.eval(),
-        (torch.zeros(1, *size),),
-        to,
-        input_names=["ink"],
-        output_names=["out"],
-        dynamic_axes={"ink": free_axes},
-        dynamo=False,
-    )

@@ -49,12 +49,27 @@ class Detector(nn.Module):
         self.out.bias.data = torch.tensor([-5.0] * len(KINDS) + [0, 0, 1.6, 1])
 
     def forward(self, ink: Tensor) -> Tensor:
-        fine = self.fine(ink / 255)
+        return self.grid(self.fine(ink / 255))
+
+    def grid(self, fine: Tensor) -> Tensor:
         middle = self.middle(fine)
         middle = self.merge(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
         features = self.head(fine + functional.interpolate(middle, scale_factor=2))
         with torch.autocast("cpu", enabled=False):
             return self.out(features.float())
+
+
+class Oriented(nn.Module):
+    """The detector, with four more numbers in each cell: votes for the page's quarter turns."""
+
+    def __init__(self, detector: Detector) -> None:
+        super().__init__()
+        self.detector = detector
+        self.turns = nn.Sequential(conv(64, 48, size=1), conv(48, 32), nn.Conv2d(32, 4, 1))
+
+    def forward(self, ink: Tensor) -> Tensor:
+        fine = self.detector.fine(ink / 255)
+        return torch.cat([self.turns(fine), self.detector.grid(fine)], 1)
 
 
 class Embedder(nn.Module):

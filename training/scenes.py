@@ -41,8 +41,10 @@ class Scenes:
             scene.unsure[int(box[1]) : int(box[3]), int(box[0]) : int(box[2])] = 0
         return scene
 
-    def draw(self, rng: Generator) -> Scene:
+    def draw(self, rng: Generator, pasting: bool = True) -> Scene:
         scene = place(rng, pick(rng, pick(rng, self.sources)))
+        if not pasting:
+            return capture(rng, scene)
         for kind, most in (("logo", 3), ("signature", 2), ("stamp", 3)):
             for _ in range(rng.integers(most + 1)):
                 self._paste(rng, scene, kind)

@@ -32,7 +32,7 @@ class Box:
     @classmethod
     def between(cls, corners: Iterable[float]) -> "Box":
         """From left, top, right and bottom."""
-        left, top, right, bottom = (round(float(edge)) for edge in corners)
+        left, top, right, bottom = map(round, map(float, corners))
         return cls(left, top, max(0, right - left), max(0, bottom - top))
 
     @classmethod
@@ -54,8 +54,10 @@ class Box:
         return self.w * self.h
 
     def __and__(self, other: "Box") -> "Box":
-        a, b = self.corners, other.corners
-        return Box.between((*map(max, a[:2], b[:2]), *map(min, a[2:], b[2:])))
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        right = min(self.x + self.w, other.x + other.w)
+        bottom = min(self.y + self.h, other.y + other.h)
+        return Box(x, y, max(0, right - x), max(0, bottom - y))
 
     def __or__(self, other: "Box") -> "Box":
         a, b = self.corners, other.corners

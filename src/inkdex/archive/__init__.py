@@ -1,17 +1,18 @@
 """The public face of inkdex. The command line and the web app call nothing else."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from inkdex import jobs
 from inkdex.archive.base import Images, OnProgress
 from inkdex.archive.browsing import Browsing
 from inkdex.archive.finding import Finding
 from inkdex.archive.keeping import Keeping
 from inkdex.archive.naming import Naming
 from inkdex.jobs.batches import Batch
-from inkdex.jobs.demo import Demo, write_samples
-from inkdex.jobs.detect import PageMarks
 from inkdex.locations import PathLike
 from inkdex.marks import Kind
 from inkdex.methods import DEFAULT_METHOD
@@ -34,20 +35,20 @@ def detect(
     method: str = DEFAULT_METHOD,
     passwords: str | Sequence[str] = (),
     progress: OnProgress = None,
-) -> Batch[PageMarks]:
+) -> Batch[jobs.detect.PageMarks]:
     """List the marks on each page of files, folders or images. It needs no index."""
     archive = Archive(method=method, passwords=passwords, progress=progress)
     return archive.detect(images, min_score=min_score, kind=kind)
 
 
-def demo(folder: PathLike = "inkdex-demo", *, progress: OnProgress = None) -> Demo:
+def demo(folder: PathLike = "inkdex-demo", *, progress: OnProgress = None) -> jobs.demo.Demo:
     """Generate letters in a folder, index them there, and search for a mark of each kind."""
     folder = Path(folder)
-    crops = write_samples(folder)
+    crops = jobs.demo.write_samples(folder)
     with Archive(folder / "index", progress=progress) as archive:
         archive.index(folder / "letters")
         hits = [hit for crop in crops for hit in archive.search(crop, top=6)]
         archive.sheet(replace(hit, query=Path(hit.query).name) for hit in hits).save(
             folder / "hits.png"
         )
-    return Demo(folder / "letters", folder / "index", folder / "hits.png", hits)
+    return jobs.demo.Demo(folder / "letters", folder / "index", folder / "hits.png", hits)

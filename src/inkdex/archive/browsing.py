@@ -1,5 +1,7 @@
 """The calls that show what an index holds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
@@ -7,10 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from inkdex import jobs
 from inkdex.archive.base import Base
-from inkdex.jobs import exports, originals, sheets
-from inkdex.jobs.discover import Group
-from inkdex.jobs.search import Hit
 from inkdex.locations import Location, PathLike, absolute
 from inkdex.marks import Box
 from inkdex.reading.documents import ImageLike
@@ -51,30 +51,32 @@ class Browsing(Base):
         """For a `with` block: the scan on this machine, if it still is what was indexed."""
         with self._opened() as space:
             stored = space.lookup.file(file)
-            return originals.unchanged(stored.path, space.lookup.state(stored))
+            return jobs.originals.unchanged(stored.path, space.lookup.state(stored))
 
     def render(
         self, image: ImageLike, page: int = 1, *, side: int = 2400, box: Box | None = None
     ) -> Image.Image:
         """A page of any file, or its part in `box`, in colour and at most `side` pixels long."""
-        draw = partial(originals.render, page, self._reader.passwords, side, box)
+        draw = partial(jobs.originals.render, page, self._reader.passwords, side, box)
         return Image.fromarray(self._reader.decoded(image, draw))
 
     def export(self, files: Iterable[int], to: PathLike) -> None:
         """Write a ZIP of indexed files."""
-        with exports.Zip(to) as bundle:
+        with jobs.exports.Zip(to) as bundle:
             for file in dict.fromkeys(files):
                 with self.original(file) as scan:
                     bundle.add(scan, self.file(file).path.name)
 
-    def sheet(self, results: Iterable[Hit] | Iterable[Group]) -> Image.Image:
+    def sheet(
+        self, results: Iterable[jobs.search.Hit] | Iterable[jobs.discover.Group]
+    ) -> Image.Image:
         """A contact sheet of hits or of groups."""
         with self._opened() as space:
-            return sheets.sheet(space, list(results))
+            return jobs.sheets.sheet(space, list(results))
 
-    def picture(self, mark: int | Hit) -> Image.Image:
+    def picture(self, mark: int | jobs.search.Hit) -> Image.Image:
         """A small picture of a mark or a hit, with the matched keypoints if they found it."""
         with self._opened() as space:
-            if isinstance(mark, Hit):
-                return Image.fromarray(sheets.picture_of_hit(space, mark))
-            return Image.fromarray(sheets.picture(space, mark))
+            if isinstance(mark, jobs.search.Hit):
+                return Image.fromarray(jobs.sheets.picture_of_hit(space, mark))
+            return Image.fromarray(jobs.sheets.picture(space, mark))

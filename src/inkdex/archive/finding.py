@@ -1,15 +1,13 @@
 """The calls that find marks."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from inkdex import jobs
 from inkdex.archive.base import Base, Images, Queries, queries, several
 from inkdex.jobs.batches import Batch
-from inkdex.jobs.detect import PageMarks, detect_marks
-from inkdex.jobs.discover import Group, discover
-from inkdex.jobs.evaluate import Evaluation, evaluate_set
-from inkdex.jobs.indexing import complete_layer
-from inkdex.jobs.search import Hit, Request, read_sought, search
 from inkdex.locations import PathLike, absolute
 from inkdex.marks import Box, Kind
 from inkdex.methods import load_describer
@@ -28,38 +26,44 @@ class Finding(Base):
         right: Iterable[int] = (),
         wrong: Iterable[int] = (),
         folder: PathLike | None = None,
-    ) -> list[Hit]:
+    ) -> list[jobs.search.Hit]:
         """Rank the pages, one hit for each. A list of images is pooled as examples of one mark.
 
         Without `top`, the result is every match and a few near misses. `right` and `wrong` take
         the `mark` ids of earlier hits. `folder` leaves out the files that are not below it.
         """
         scope = Scope(self._kind(kind), absolute(folder) if folder else None)
-        request = Request(top, scope, tuple(right), tuple(wrong))
+        request = jobs.search.Request(top, scope, tuple(right), tuple(wrong))
         with self._opened() as space:
-            complete_layer(space)
-        sought = read_sought(queries(query, page, box), space.method, self._reader, kind)
+            jobs.indexing.complete_layer(space)
+        sought = jobs.search.read_sought(
+            queries(query, page, box), space.method, self._reader, kind
+        )
         with self._opened() as space:  # a slow query has kept no other thread waiting
-            return search(space, sought, request)
+            return jobs.search.search(space, sought, request)
 
     def detect(
         self, images: Images, *, min_score: float | None = None, kind: Kind | None = None
-    ) -> Batch[PageMarks]:
+    ) -> Batch[jobs.detect.PageMarks]:
         """`inkdex.detect` with this archive's method and passwords."""
-        return detect_marks(
+        return jobs.detect.detect_marks(
             several(images), self._method, self._reader, min_score, self._kind(kind)
         )
 
-    def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
+    def discover(
+        self, *, kind: Kind | None = None, min_pages: int = 2
+    ) -> list[jobs.discover.Group]:
         """Group the marks that recur in the index, largest group first."""
         kind = self._kind(kind)
         with self._opened() as space:
             load_describer(self._method)  # refuses before a useless layer is built
-            complete_layer(space)
-            return discover(space, kind, min_pages)
+            jobs.indexing.complete_layer(space)
+            return jobs.discover.discover(space, kind, min_pages)
 
     def evaluate(
         self, labelled_set: PathLike, *, split: str | None = None, kind: Kind | None = None
-    ) -> Evaluation:
+    ) -> jobs.evaluate.Evaluation:
         """Measure the method on a labelled set, without touching this archive's index."""
-        return evaluate_set(Path(labelled_set), self._method, self._reader, split, self._kind(kind))
+        return jobs.evaluate.evaluate_set(
+            Path(labelled_set), self._method, self._reader, split, self._kind(kind)
+        )

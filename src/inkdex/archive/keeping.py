@@ -1,16 +1,16 @@
 """The calls that change which files an index holds."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
+from inkdex import jobs
 from inkdex.archive.base import Base, Paths, several
 from inkdex.errors import NotFoundError, UsageError
 from inkdex.jobs import watching
-from inkdex.jobs.indexing import IndexReport, index
-from inkdex.jobs.status import Status, status
-from inkdex.jobs.workers.cluster import Cluster
 from inkdex.locations import Location, PathLike, absolute, is_below
 from inkdex.methods.networks import PROVIDERS, Device
 from inkdex.reading.folders import Walk
@@ -24,7 +24,7 @@ class Keeping(Base):
         only: Paths | None = None,
         scheduler: str | None = None,
         device: Device = "cpu",
-    ) -> IndexReport:
+    ) -> jobs.indexing.IndexReport:
         """Add files, folders and URLs, and follow what was changed, moved, copied or deleted.
 
         `only` limits the files that are read. `scheduler` is the address of a Dask cluster.
@@ -35,9 +35,11 @@ class Keeping(Base):
         chosen = None if only is None else set(map(absolute, several(only)))
         with ExitStack() as stack:
             if scheduler:
+                from inkdex.jobs.workers.cluster import Cluster
+
                 reader = replace(reader, pool=stack.enter_context(closing(Cluster(scheduler))))
             space = stack.enter_context(self._opened(create=True))
-            return index(space, walk, reader, device, chosen)
+            return jobs.indexing.index(space, walk, reader, device, chosen)
 
     def watch(
         self, paths: Paths, *, leaving_out: PathLike | None = None, quiet: float = watching.QUIET
@@ -75,7 +77,7 @@ class Keeping(Base):
                 raise NotFoundError(f"The index holds nothing at {before}.")
         return moved
 
-    def status(self) -> Status:
+    def status(self) -> jobs.status.Status:
         """What the index holds, and which files failed."""
         with self._opened() as space:
-            return status(space)
+            return jobs.status.status(space)

@@ -1,5 +1,7 @@
 """The calls that teach names and apply them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -7,14 +9,9 @@ from pathlib import Path
 
 from PIL import Image
 
+from inkdex import jobs
 from inkdex.archive.base import Base, Images, Paths, Queries, queries, several
 from inkdex.jobs.batches import Batch
-from inkdex.jobs.discover import Group, examples_of
-from inkdex.jobs.enroll import enroll, enroll_folder, enroll_probes, tidy
-from inkdex.jobs.identify import PageNames, identify
-from inkdex.jobs.review import Unnamed, review
-from inkdex.jobs.sort import Filed, Mode, SortPlan, sort
-from inkdex.jobs.verify import Check, Demand, examples_to_verify, verify
 from inkdex.locations import PathLike
 from inkdex.marks import Box, Kind
 from inkdex.pixels import from_png
@@ -25,7 +22,7 @@ class Naming(Base):
     def enroll(
         self,
         name: str,
-        examples: Queries | Group = (),
+        examples: Queries | jobs.discover.Group = (),
         *,
         kind: Kind | None = None,
         printed: str | None = None,
@@ -37,20 +34,22 @@ class Naming(Base):
         `printed` is the name as its letterhead spells it; an empty string takes that away.
         """
         with self._opened(create=True) as space:
-            if isinstance(examples, Group):
-                return enroll_probes(
+            if isinstance(examples, jobs.discover.Group):
+                return jobs.enroll.enroll_probes(
                     space,
                     name,
-                    examples_of(space, examples),
+                    jobs.discover.examples_of(space, examples),
                     self._kind(kind) or examples.kind,
                     printed,
                 )
-            return enroll(space, name, queries(examples, page, box), self._kind(kind), printed)
+            return jobs.enroll.enroll(
+                space, name, queries(examples, page, box), self._kind(kind), printed
+            )
 
     def enroll_folder(self, folder: PathLike, *, kind: Kind | None = None) -> Batch[Name]:
         """Enroll each subfolder's files under the subfolder's name."""
         with self._opened(create=True) as space:
-            return enroll_folder(space, Path(folder), self._kind(kind))
+            return jobs.enroll.enroll_folder(space, Path(folder), self._kind(kind))
 
     def names(self) -> list[Name]:
         """The enrolled names, in order."""
@@ -59,17 +58,17 @@ class Naming(Base):
 
     def rename(self, old: str, new: str) -> None:
         with self._opened() as space:
-            space.names.rename(tidy(old), tidy(new))
+            space.names.rename(jobs.enroll.tidy(old), jobs.enroll.tidy(new))
 
     def remove(self, name: str) -> None:
         """Forget a name and its examples."""
         with self._opened() as space:
-            space.names.remove(tidy(name))
+            space.names.remove(jobs.enroll.tidy(name))
 
     def examples(self, name: str) -> list[Example]:
         with self._opened() as space:
-            space.names.id_of(tidy(name))
-            return space.names.examples(space.method.version, tidy(name))
+            space.names.id_of(jobs.enroll.tidy(name))
+            return space.names.examples(space.method.version, jobs.enroll.tidy(name))
 
     def example_picture(self, example: int) -> Image.Image:
         with self._opened() as space:
@@ -80,10 +79,10 @@ class Naming(Base):
         with self._opened() as space:
             space.names.remove_example(example)
 
-    def review(self, *, before: int | None = None) -> Iterator[Unnamed]:
+    def review(self, *, before: int | None = None) -> Iterator[jobs.review.Unnamed]:
         """The index's clear marks that get no name, newest first, or those before a mark's id."""
         with self._opened() as space:
-            batches = review(space, before)
+            batches = jobs.review.review(space, before)
         while True:
             with self._opened():
                 batch = next(batches, None)
@@ -91,10 +90,12 @@ class Naming(Base):
                 return
             yield from batch
 
-    def identify(self, images: Images, *, kind: Kind | None = None) -> Batch[PageNames]:
+    def identify(
+        self, images: Images, *, kind: Kind | None = None
+    ) -> Batch[jobs.identify.PageNames]:
         """Name the enrolled marks on each page of files, folders or images."""
         with self._opened() as space:
-            return identify(space, several(images), self._kind(kind))
+            return jobs.identify.identify(space, several(images), self._kind(kind))
 
     def sort(
         self,
@@ -102,14 +103,14 @@ class Naming(Base):
         to: PathLike,
         *,
         by: Kind | None = None,
-        mode: Mode = "copy",
+        mode: jobs.sort.Mode = "copy",
         split: bool = False,
         dry_run: bool = False,
-    ) -> Batch[Filed]:
+    ) -> Batch[jobs.sort.Filed]:
         """Copy, move or link each document into its name's folder, and strangers into `unknown`."""
-        plan = SortPlan(Path(to).resolve(), self._kind(by), mode, split, dry_run)
+        plan = jobs.sort.SortPlan(Path(to).resolve(), self._kind(by), mode, split, dry_run)
         with self._opened() as space:
-            return sort(space, several(paths), plan)
+            return jobs.sort.sort(space, several(paths), plan)
 
     def verify(
         self,
@@ -118,7 +119,7 @@ class Naming(Base):
         *,
         require: Kind | Iterable[Kind] | Mapping[Kind, int] = (),
         kind: Kind | None = None,
-    ) -> Batch[Check]:
+    ) -> Batch[jobs.verify.Check]:
         """Check each document's mark against a name's, or that it has the kinds in `require`.
 
         Without a name, no index is needed.
@@ -126,8 +127,10 @@ class Naming(Base):
         counts = require if isinstance(require, Mapping) else Counter(several(require))
         for required in counts:
             self._kind(required)
-        wanted = Demand(dict(counts), self._kind(kind))
+        wanted = jobs.verify.Demand(dict(counts), self._kind(kind))
         if name is not None:
             with self._opened() as space:
-                wanted = replace(wanted, examples=examples_to_verify(space, tidy(name)))
-        return verify(several(images), self._method, self._reader, wanted)
+                wanted = replace(
+                    wanted, examples=jobs.verify.examples_to_verify(space, jobs.enroll.tidy(name))
+                )
+        return jobs.verify.verify(several(images), self._method, self._reader, wanted)

@@ -10,7 +10,8 @@ from pathlib import Path
 import typer
 from PIL import Image
 
-from inkdex import Archive, Box, Location, Progress, UnreadableError, UsageError, to_json
+import inkdex
+from inkdex import Archive, Box, Location, Progress, UnreadableError, UsageError
 
 SOME_UNREADABLE = 3  # exit status
 
@@ -42,7 +43,7 @@ def show(message: str) -> None:
 
 
 def print_json(results: Iterable[object]) -> None:
-    sys.stdout.writelines(to_json(result) + "\n" for result in results)
+    sys.stdout.writelines(inkdex.to_json(result) + "\n" for result in results)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,5 +1,7 @@
 """Ranks an index's pages for a query."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -127,7 +129,8 @@ def _described(
     matching = order[scores[order] >= least]
     order = order[np.sort(np.unique(shortlist.pages[order], return_index=True)[1])]
     order = order[: request.top or len(matching) + NEAR_MISSES]
-    matching = matching[np.isin(shortlist.pages[matching], shortlist.pages[order])]
+    shown = set(shortlist.pages[order].tolist())
+    matching = matching[[page in shown for page in shortlist.pages[matching].tolist()]]
     stored = space.lookup.marks(set(shortlist.marks[[*order, *matching]].tolist()))
     boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
     for mark in filter(None, map(stored.get, shortlist.marks[matching].tolist())):
@@ -154,12 +157,14 @@ def _rated(
     likeness = partial(nearest, describer.similarity, examples)
     while len(shortlist := index.nearest(np.vstack(examples), likeness, count, request.scope)):
         scores = describer.rank(examples, wrong, shortlist.rows, shortlist.scores).astype(float)
-        scores[np.isin(shortlist.marks, request.right)] = 1
-        scores[np.isin(shortlist.marks, request.wrong)] = -1
+        for mark in judged:
+            scores[shortlist.marks == mark] = 1 if mark in request.right else -1
         thresholds = space.method.thresholds[request.scope.kind or _voted_kind(shortlist, scores)]
         least = thresholds.match_among(len(index))
         enough = (
-            len(np.unique(shortlist.pages)) >= top if top else np.sum(scores >= least) <= count / 2
+            len(set(shortlist.pages.tolist())) >= top
+            if top
+            else np.sum(scores >= least) <= count / 2
         )
         if enough or len(shortlist) < count:
             return shortlist, scores, least

@@ -79,9 +79,9 @@ class VectorIndex:
             self._codes = self._cache.current()
         else:
             known = self._all if self._all is not None else self._shortlist([])
-            known = Shortlist.joined([known, *self._read(after=int(known.marks.max(initial=0)))])
+            known = Shortlist.joined([known, *self.batches(after=int(known.marks.max(initial=0)))])
             if np.count_nonzero(np.diff(known.marks, prepend=0)) != count:  # some were deleted
-                known = Shortlist.joined([self._shortlist([]), *self._read(after=0)])
+                known = Shortlist.joined([self._shortlist([]), *self.batches(after=0)])
             self._all, self._codes = known, None
         self._revision = revision
 
@@ -140,7 +140,7 @@ class VectorIndex:
 
     def typical(self, min_score: float) -> Iterator[Shortlist]:
         """The first vector of each mark, a batch at a time."""
-        for batch in self._read(0, min_score):
+        for batch in self.batches(0, min_score):
             yield batch[np.diff(batch.marks, prepend=0) != 0]
 
     def newest(self, min_score: float, before: int, count: int) -> Shortlist:
@@ -148,7 +148,7 @@ class VectorIndex:
         query += " ORDER BY id DESC LIMIT ?"
         return self._shortlist(self._db.rows(query, self._layer.id, before, min_score, count))
 
-    def _read(self, after: int, min_score: float = 0) -> Iterator[Shortlist]:
+    def batches(self, after: int = 0, min_score: float = 0) -> Iterator[Shortlist]:
         query = f"{COLUMNS} FROM marks WHERE layer = ?2 AND id > ?1 AND score >= ?3"
         query += " ORDER BY id LIMIT ?4"
         batches = self._db.batches(query, self._layer.id, min_score, BATCH, after=after)

@@ -21,6 +21,8 @@ MOST_MEMORY = 4 << 30  # bytes for a worker; the largest page that is allowed ne
 ONE_THREAD = dict.fromkeys(
     ("INKDEX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
+# glibc would hand each page's memory back, and clearing it anew takes a fifth of the time.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(96 << 20)}
 
 
 class LocalPool(Pool):
@@ -52,7 +54,7 @@ class LocalPool(Pool):
                 self._executor = self._executor or loky.ProcessPoolExecutor(
                     self.size(),
                     timeout=self._idle,
-                    env=ONE_THREAD,
+                    env=ONE_THREAD | KEEP_MEMORY,
                     initializer=_settle_in,
                     initargs=(os.getpid(), self._niceness),
                 )

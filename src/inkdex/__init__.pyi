@@ -1,0 +1,76 @@
+from .archive import Archive, demo, detect
+from .errors import InkdexError, NoMarkError, NotFoundError, UnreadableError, UsageError
+from .jobs.batches import Batch, Progress
+from .jobs.demo import Demo
+from .jobs.detect import PageMarks
+from .jobs.discover import Group
+from .jobs.drawings import draw_marks
+from .jobs.evaluate import Evaluation
+from .jobs.evaluate.figures import Figures
+from .jobs.exports import to_json, write_csv, write_hits
+from .jobs.identify import Found, PageNames
+from .jobs.indexing import IndexReport
+from .jobs.queries import Query
+from .jobs.review import Unnamed
+from .jobs.search import Hit
+from .jobs.sort import Filed, write_filed
+from .jobs.status import Status
+from .jobs.verify import Check
+from .locations import Location, Url, locate
+from .marks import KINDS, Box, Kind, Mark
+from .methods import DEFAULT_METHOD
+from .methods.networks import Device
+from .reading.documents import read_pages
+from .reading.ocr import ocr_installed
+from .reading.page import Page
+from .store.names import Example, Name
+from .store.records import StoredFile, StoredMark, StoredPage
+
+__all__ = [
+    "DEFAULT_METHOD",
+    "KINDS",
+    "Archive",
+    "Batch",
+    "Box",
+    "Check",
+    "Demo",
+    "Device",
+    "Evaluation",
+    "Example",
+    "Figures",
+    "Filed",
+    "Found",
+    "Group",
+    "Hit",
+    "IndexReport",
+    "InkdexError",
+    "Kind",
+    "Location",
+    "Mark",
+    "Name",
+    "NoMarkError",
+    "NotFoundError",
+    "Page",
+    "PageMarks",
+    "PageNames",
+    "Progress",
+    "Query",
+    "Status",
+    "StoredFile",
+    "StoredMark",
+    "StoredPage",
+    "Unnamed",
+    "UnreadableError",
+    "Url",
+    "UsageError",
+    "demo",
+    "detect",
+    "draw_marks",
+    "locate",
+    "ocr_installed",
+    "read_pages",
+    "to_json",
+    "write_csv",
+    "write_filed",
+    "write_hits",
+]

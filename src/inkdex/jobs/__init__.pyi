@@ -1,0 +1,15 @@
+from . import demo as demo
+from . import detect as detect
+from . import discover as discover
+from . import enroll as enroll
+from . import evaluate as evaluate
+from . import exports as exports
+from . import identify as identify
+from . import indexing as indexing
+from . import originals as originals
+from . import review as review
+from . import search as search
+from . import sheets as sheets
+from . import sort as sort
+from . import status as status
+from . import verify as verify
