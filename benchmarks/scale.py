@@ -37,7 +37,7 @@ def open_space(index: Path) -> Workspace:
 
 def shortlist_recall(space: Workspace, queries: list[np.ndarray]) -> float:
     """The share of an exact scan's best marks that the shortlist keeps."""
-    index, alike, views = space.vectors(), space.describer.similarity, np.vstack(queries)
+    index, alike, views = space.vectors, space.describer.similarity, np.vstack(queries)
     starts = np.cumsum([0, *map(len, queries[:-1])])
     scores, marks = np.zeros((len(queries), 0)), np.zeros((len(queries), 0), int)
     for batch in index.batches():

@@ -82,6 +82,13 @@ class Box:
             edge * factor for edge, factor in zip(self.corners, factors, strict=True)
         )
 
+    def turned(self, frame: Size, degrees: int) -> "Box":
+        """The same place once the picture has had quarter turns anticlockwise."""
+        box, (width, height) = self, frame
+        for _ in range(degrees // 90 % 4):
+            box, width, height = Box(box.y, width - box.x - box.w, box.h, box.w), height, width
+        return box
+
     def cut(self, image: Pixels) -> Pixels:
         """The part of an image that lies in the box."""
         x, y, w, h = self & Box(0, 0, *size_of(image))

@@ -2,7 +2,7 @@ import pytest
 from servers import finished, serving
 
 from inkdex.web import Access
-from inkdex.web.access import MOST_BYTES
+from inkdex.web.uploads import MOST_BYTES
 
 
 @pytest.mark.parametrize(
@@ -67,6 +67,11 @@ def test_too_many_bytes_are_refused_even_unannounced(served):
     headers = {"Content-Type": "multipart/form-data; boundary=b"}
     response = served.post("/api/search", content=endless(), headers=headers)
     assert (response.status_code, "512 MiB" in response.text) == (413, True)
+
+
+def test_too_much_text_is_refused(served):
+    response = served.post("/api/files/export", json=[1] * 3_000_000)
+    assert (response.status_code, "4 of text" in response.text) == (413, True)
 
 
 def test_no_path_leads_out_of_the_static_files(served):

@@ -16,8 +16,8 @@ from inkdex.reading.page import Page, Source
 
 T = TypeVar("T")
 U = TypeVar("U")
-RUN = 8  # pages in one task, so that a long file uses every core
-REMOTE_RUN = 128  # the same for a URL, which every task downloads
+RUN = (8, 128)  # pages in one task, least and most, so that a long file uses every core
+RUNS = 48  # that a long file is cut into, since each opens it anew
 TOGETHER = 8  # files that a worker gets at a time, at most
 HASHED_TOGETHER = 32
 
@@ -106,7 +106,7 @@ class Reader:
             result = _blamed(path, first)
             pages = len(result.pages) if isinstance(result, FileResult) else 0
             if isinstance(result, FileResult):
-                step = _run_length(path)
+                step = _run_length(path, result.page_count)
                 rest = [(path, number) for number in range(1 + step, result.page_count + 1, step)]
                 for _, run in self.pool.each(read, rest):
                     part = _checked(result, _blamed(path, run))
@@ -151,8 +151,9 @@ def _checked(
     return later
 
 
-def _run_length(path: Location) -> int:
-    return REMOTE_RUN if isinstance(path, Url) else RUN
+def _run_length(path: Location, pages: int) -> int:
+    """Every task downloads a URL again, so its runs are long."""
+    return RUN[1] if isinstance(path, Url) else min(max(RUN[0], pages // RUNS), RUN[1])
 
 
 def _state_of(path: Location) -> FileState | UnreadableError:
@@ -171,7 +172,7 @@ def _read_run(
     try:
         with on_disk(path) as file, opened(file, passwords) as source:
             state = file.state() if first == 1 else FileState(*file.stamp, b"")
-            numbers = range(first, min(first + _run_length(path), len(source) + 1))
+            numbers = range(first, min(first + _run_length(path, len(source)), len(source) + 1))
             pages = [work(source, source.page(number, draft=True)) for number in numbers]
             return FileResult(path, state, len(source), pages)
     except UnreadableError as error:

@@ -78,7 +78,7 @@ class _Clusters:
 
 
 def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]:
-    method, share = space.method, min(1, SAMPLE / max(1, space.vectors().count()))
+    method, share = space.method, min(1, SAMPLE / max(1, space.vectors.count()))
     if not (parts := [*_typical(space, share, sampled=True)]):
         return []
     marks = Shortlist.joined(parts)
@@ -106,7 +106,7 @@ def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]
 
 def _typical(space: Workspace, share: float, sampled: bool) -> Iterator[Shortlist]:
     """The clear marks that a fixed draw of `share` takes, or those that it leaves."""
-    for batch in space.vectors().typical(CLEAR_ENOUGH * space.method.sure):
+    for batch in space.vectors.typical(CLEAR_ENOUGH * space.method.sure):
         drawn = batch.marks * GOLDEN % 1 < share
         if (wanted := drawn == sampled).any():
             yield batch[wanted]
@@ -140,7 +140,7 @@ def _group(
 ) -> Group:
     stored = space.lookup.marks(ids)
     marks, name = [stored[i] for i in ids if i in stored], None
-    if marks and len(vectors := space.vectors().of_marks([marks[0].id]).rows):
+    if marks and len(vectors := space.vectors.of_marks([marks[0].id]).rows):
         likeliest, sure = namer.opinion(Mark(kind, marks[0].box, 1), vectors)
         name = likeliest if sure else None
     return Group(number, kind, pages, marks, name)

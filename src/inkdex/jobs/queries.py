@@ -33,10 +33,12 @@ class Query:
     image: ImageLike
     page: int | None = None
     box: Box | Sequence[int] | None = None
+    name: str | None = None
+    """What hits and errors call it, instead of its path."""
 
     @property
     def label(self) -> str:
-        return os.fspath(self.image) if is_path(self.image) else "<image>"
+        return self.name or (os.fspath(self.image) if is_path(self.image) else "<image>")
 
 
 def read_query(query: Query, method: Method, reader: Reader, kind: Kind | None) -> list[Probe]:

@@ -24,7 +24,7 @@ class Unnamed:
 def review(space: Workspace, before: int | None) -> Iterator[list[Unnamed]]:
     """Batches of the clear marks that `identify` would leave unknown, newest first."""
     namer, before = VectorNamer(space, None), before or NEWEST
-    while len(batch := space.vectors().newest(space.method.sure, before, BATCH)):
+    while len(batch := space.vectors.newest(space.method.sure, before, BATCH)):
         ids = list(dict.fromkeys(batch.marks.tolist()))
         stored, unnamed = space.lookup.marks(ids), []
         for mark in filter(None, map(stored.get, ids)):

@@ -107,10 +107,10 @@ def _hit(
 
 def _spotted(space: Workspace, label: str, probes: Sequence[Probe], scope: Scope) -> Iterator[Hit]:
     spotter = space.method.spotter
-    if not (spotter and scope.kind in (None, "logo") and space.keypoints()):
+    if not (spotter and scope.kind in (None, "logo") and space.keypoints):
         return
     references = [view for probe in probes for view in spotter.references(probe.crop)]
-    for seen in sightings(spotter, space.keypoints(), references, scope.folder):
+    for seen in sightings(spotter, space.keypoints, references, scope.folder):
         score = score_of(seen.strength, space.method.thresholds["logo"].match)
         spots = [seen.spots[0], *(spot for spot in seen.spots[1:] if spotter.strength(spot) >= 1)]
         boxes = [box_on_page(spot, seen.points, seen.place.page_size) for spot in spots]
@@ -146,7 +146,7 @@ def _rated(
     space: Workspace, examples: list[Floats], request: Request
 ) -> tuple[Shortlist, Floats, float]:
     """A shortlist that holds the hits asked for, its scores, and the least score of a match."""
-    index, describer, top = space.vectors(), space.describer, request.top
+    index, describer, top = space.vectors, space.describer, request.top
     judged = {mark: index.of_marks([mark]).rows for mark in (*request.right, *request.wrong)}
     if unknown := [mark for mark, rows in judged.items() if not len(rows)]:
         raise NotFoundError(

@@ -50,7 +50,6 @@ class Workspace:
         layer = layers.open_layer(self.database, self.method.layer, self.method.version)
         if layer.stale:
             layers.replace_vectors(self.database, layer, self._described_again(layer))
-            vars(self).pop("_vectors", None)
         return layer
 
     def _described_again(self, layer: layers.Layer) -> Iterator[dict[int, Floats]]:
@@ -82,20 +81,14 @@ class Workspace:
 
     def tend(self, changed: bool) -> None:
         """Bring the caches up to date."""
-        self.keypoints().tend(changed)
+        self.keypoints.tend(changed)
         if self.method.describer:
-            self.vectors().tend(changed)
-
-    def vectors(self) -> VectorIndex:
-        return self._vectors
-
-    def keypoints(self) -> KeypointIndex:
-        return self._keypoints
+            self.vectors.tend(changed)
 
     @cached_property
-    def _vectors(self) -> VectorIndex:
+    def vectors(self) -> VectorIndex:
         return VectorIndex(self.database, self.layer(), self.describer.width)
 
     @cached_property
-    def _keypoints(self) -> KeypointIndex:
+    def keypoints(self) -> KeypointIndex:
         return KeypointIndex(self.database, self.layer(), lambda blob: Points.from_bytes(blob).sift)

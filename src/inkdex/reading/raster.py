@@ -3,6 +3,7 @@
 import itertools
 import threading
 import warnings
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from inkdex.marks import size_of
 from inkdex.pixels import Pixels, resize, to_gray
+from inkdex.reading.files import stamp
 from inkdex.reading.page import Page, Text
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000")
@@ -31,36 +33,16 @@ class RasterFile:
             import pillow_heif
 
             pillow_heif.register_heif_opener(thumbnails=False)
-        self._bytes = path.stat().st_size
         with _FILTERS, warnings.catch_warnings(action="ignore"):
             self._image = Image.open(path, formats=["HEIF"] if heif else FORMATS)
         try:
-            self._frames = (
-                self._tiff_frames() if self._image.format == "TIFF" else [self._image.tell()]
-            )
+            several = self._image.format == "TIFF" and getattr(self._image, "is_animated", True)
+            self._frames = _tiff_frames(path, stamp(path)) if several else [self._image.tell()]
+            if isinstance(self._image, TiffImagePlugin.TiffImageFile):
+                _require_strips(self._image, path.stat().st_size)
         except BaseException:
             self.close()
             raise
-
-    def _tiff_frames(self) -> list[int]:
-        tiff, frames = self._image, []
-        assert isinstance(tiff, TiffImagePlugin.TiffImageFile)
-        with _FILTERS, warnings.catch_warnings():
-            # Pillow only warns of a page list that breaks off, and would lose the rest silently.
-            warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
-            for frame in itertools.count():
-                try:
-                    tiff.seek(frame)
-                except EOFError:
-                    break
-                except UserWarning as warning:
-                    raise ValueError(f"it is cut off before page {frame + 1}") from warning
-                tags = tiff.tag_v2
-                if max(tags.get(Tag.StripOffsets) or [0]) >= self._bytes:
-                    raise ValueError(f"it is cut off in page {frame + 1}")
-                if not tags.get(Tag.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
-                    frames.append(frame)
-        return frames or [0]
 
     def __len__(self) -> int:
         return len(self._frames)
@@ -80,6 +62,32 @@ class RasterFile:
 
     def close(self) -> None:
         self._image.close()
+
+
+@lru_cache(maxsize=2)
+def _tiff_frames(path: Path, version: tuple[int, int]) -> list[int]:
+    """The frames that are pages. A worker opens a long file many times, and lists them once."""
+    frames = []
+    with _FILTERS, warnings.catch_warnings(action="ignore"), Image.open(path) as tiff:
+        assert isinstance(tiff, TiffImagePlugin.TiffImageFile)
+        # Pillow only warns of a page list that breaks off, and would lose the rest silently.
+        warnings.filterwarnings("error", "Corrupt EXIF|Truncated File")
+        for frame in itertools.count():
+            try:
+                tiff.seek(frame)
+            except EOFError:
+                break
+            except UserWarning as warning:
+                raise ValueError(f"it is cut off before page {frame + 1}") from warning
+            _require_strips(tiff, version[0])
+            if not tiff.tag_v2.get(Tag.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
+                frames.append(frame)
+    return frames or [0]
+
+
+def _require_strips(tiff: TiffImagePlugin.TiffImageFile, size: int) -> None:
+    if max(tiff.tag_v2.get(Tag.StripOffsets) or [0]) >= size:
+        raise ValueError(f"it is cut off in page {tiff.tell() + 1}")
 
 
 class BigEndianBigTiff:

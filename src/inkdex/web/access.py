@@ -8,15 +8,14 @@ from dataclasses import dataclass, field
 from urllib.parse import quote, unquote, urlsplit
 
 from starlette.datastructures import MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from inkdex import UsageError
+from inkdex.web.uploads import MOST_BYTES, MOST_TEXT
 
-MOST_BYTES = 512 << 20  # in one request
-TOO_LARGE = f"The upload is larger than {MOST_BYTES >> 20} MiB. Send fewer files at a time."
+TOO_LARGE = f"A request may hold {MOST_BYTES >> 20} MiB of files, or {MOST_TEXT >> 20} of text."
 SHORTEST_TOKEN = 12  # characters
 COOKIE = "inkdex-token"
 HEADERS = {
@@ -85,15 +84,8 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        received = 0
 
-        async def counting() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > MOST_BYTES:
-                raise HTTPException(413, TOO_LARGE)
-            return message
+        too_large = False
 
         async def labelling(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -102,7 +94,16 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        await (self._instead(Request(scope)) or self._app)(scope, counting, labelling)
+        async def explaining(message: Message) -> None:
+            """FastAPI enforces the limits on size, but does not say what they are."""
+            nonlocal too_large
+            if message.get("status") == 413:
+                too_large = True
+                await _refusal(413, TOO_LARGE)(scope, receive, labelling)
+            elif not too_large:
+                await labelling(message)
+
+        await (self._instead(Request(scope)) or self._app)(scope, receive, explaining)
 
     def _instead(self, request: Request) -> Response | None:
         """The answer to a request that must go no further."""
@@ -124,8 +125,6 @@ class Guard:
                     "Open the address that `inkdex serve` printed, or send its token as Bearer."
                 )
                 return _refusal(401, advice, {"WWW-Authenticate": "Bearer"})
-        if int(headers.get("content-length", 0)) > MOST_BYTES:
-            return _refusal(413, TOO_LARGE)
         return None
 
 

@@ -20,7 +20,7 @@ from inkdex import InkdexError
 from inkdex.web.access import Access, Guard
 from inkdex.web.routes import background, library, marks, names
 from inkdex.web.service import Service, Settings, answer
-from inkdex.web.uploads import status_of
+from inkdex.web.uploads import MOST_TEXT, status_of
 
 STATIC = Path(__file__).with_name("static")
 VIEWS = ("", "search", "library", "discover", "names", "review", "verify", "sort", "check")
@@ -30,7 +30,7 @@ POLICY = (
 )
 
 
-def create_app(settings: Settings, access: Access) -> FastAPI:
+def create_app(settings: Settings, access: Access) -> Guard:
     service = Service(settings, access)
     service.archive.index([])  # makes an index that is missing, and updates an old one
 
@@ -49,12 +49,12 @@ def create_app(settings: Settings, access: Access) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         lifespan=lifespan,
+        max_body_size=MOST_TEXT,
         exception_handlers=dict.fromkeys(
             (InkdexError, HTTPException, RequestValidationError), _explain
         ),
     )
     app.state.service = service
-    app.add_middleware(Guard, access=access)
     for routes in (marks, library, names, background):
         app.include_router(routes.router, prefix="/api")
     shell = _page((STATIC / "index.html").read_text("utf-8"))
@@ -63,7 +63,7 @@ def create_app(settings: Settings, access: Access) -> FastAPI:
     app.add_route("/docs", _page(_swagger_page()), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
-    return app
+    return Guard(app, access)
 
 
 def _swagger_page() -> str:

@@ -17,10 +17,12 @@ from inkdex import Archive, Batch, Group, IndexReport, Kind, Location, Unreadabl
 from inkdex.web import schemas
 from inkdex.web.routes.library import Side
 from inkdex.web.service import Id, Served, Service, answer, picture, written
-from inkdex.web.uploads import Uploads
+from inkdex.web.uploads import MOST_BYTES, Uploads
 
 router = APIRouter(prefix="/jobs", tags=["Jobs"])
-started = partial(router.post, status_code=202, response_model=schemas.Job)
+started = partial(
+    router.post, status_code=202, response_model=schemas.Job, max_body_size=MOST_BYTES
+)
 GROUPS_SHOWN, MARKS_SHOWN = 300, 4
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
@@ -11,9 +12,9 @@ from pydantic import BaseModel, Field
 from inkdex import Archive, Batch, Box, Kind, Query, UsageError, write_hits
 from inkdex.web import schemas
 from inkdex.web.service import Id, Served, answer, written
-from inkdex.web.uploads import Uploads
+from inkdex.web.uploads import MOST_BYTES, Uploads, name_of, small_crop
 
-router = APIRouter(tags=["Marks"])
+router = APIRouter(tags=["Marks"], max_body_size=MOST_BYTES)
 Files = Annotated[list[UploadFile], File(description="PDFs or images")]
 OnlyKind = Annotated[Kind | None, Form()]
 MOST_EXAMPLES = 50  # images, and judged hits, in one request
@@ -45,23 +46,22 @@ class Enroll(Pointer):
 
 
 @contextmanager
-def _queries(
-    archive: Archive, pointer: Pointer, files: list[UploadFile]
-) -> Iterator[tuple[list[Query], str]]:
-    """What a request points to, and a label for it."""
-    box = Box.parse(pointer.box) if pointer.box else None
+def _queries(archive: Archive, pointer: Pointer, files: list[UploadFile]) -> Iterator[list[Query]]:
+    """What a request points to."""
+    query = partial(Query, page=pointer.page, box=Box.parse(pointer.box) if pointer.box else None)
     if sum(map(bool, (files, pointer.file, pointer.mark))) > 1:
         raise UsageError("Give an upload, a file or a mark, not several of these.")
     if pointer.mark:
         picture = archive.picture(pointer.mark)
-        yield [Query(picture, box=Box(0, 0, *picture.size))], f"mark {pointer.mark}"
+        yield [Query(picture, box=Box(0, 0, *picture.size), name=f"mark {pointer.mark}")]
     elif pointer.file:
         with archive.original(pointer.file) as scan:
-            yield [Query(scan, pointer.page, box)], str(archive.file(pointer.file).path)
+            yield [query(scan, name=str(archive.file(pointer.file).path))]
+    elif len(files) == 1 and (pointer.page or 1) == 1 and (crop := small_crop(files[0])):
+        yield [query(crop, name=name_of(files[0]))]
     else:
         with Uploads(files) as uploads:
-            label = " + ".join(path.name for path in uploads.paths)
-            yield [Query(path, pointer.page, box) for path in uploads.paths], label
+            yield [query(path, name=path.name) for path in uploads.paths]
 
 
 def _all_of(batch: Batch[Any], uploads: Uploads) -> Response:
@@ -73,7 +73,7 @@ def _all_of(batch: Batch[Any], uploads: Uploads) -> Response:
 @router.post("/search", response_model=list[schemas.Hit])
 def search(service: Served, form: Annotated[Search, File()]) -> Response:
     """Rank the pages that carry a mark. Without `top`: every match, and a few near misses."""
-    with _queries(service.archive, form, form.query) as (queries, label):
+    with _queries(service.archive, form, form.query) as queries:
         hits = service.archive.search(
             queries,
             top=form.top,
@@ -83,9 +83,8 @@ def search(service: Served, form: Annotated[Search, File()]) -> Response:
             folder=form.folder,
         )
     if form.format == "csv":
-        hits = [replace(hit, query=label) for hit in hits]
         return written(lambda to: write_hits(to, hits), "hits.csv", "text/csv")
-    return answer([replace(hit, query=label) for hit in hits])
+    return answer(hits)
 
 
 @router.post("/detect", response_model=list[schemas.PageMarks])
@@ -112,7 +111,7 @@ def identify(service: Served, files: Files, kind: OnlyKind = None) -> Response:
 @router.post("/enroll", response_model=schemas.Name)
 def enroll(service: Served, form: Annotated[Enroll, File()]) -> Response:
     """Teach a name, or add examples to it."""
-    with _queries(service.archive, form, form.examples) as (queries, _), service.open() as archive:
+    with _queries(service.archive, form, form.examples) as queries, service.open() as archive:
         return answer(archive.enroll(form.name, queries, kind=form.kind, printed=form.printed))
 
 

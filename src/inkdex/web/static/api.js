@@ -72,15 +72,17 @@ export function usePaged(load, size, keys) {
 /** Wrap an event handler that may be slow or fail. */
 export function useAction() {
   const [state, setState] = useState({});
-  const run = (work) => async (...given) => {
-    setState({ busy: true });
-    try {
-      await work(...given);
-      setState({});
-    } catch (error) {
-      setState({ error });
-    }
-  };
+  const run =
+    (work) =>
+    async (...given) => {
+      setState({ busy: true });
+      try {
+        await work(...given);
+        setState({});
+      } catch (error) {
+        setState({ error });
+      }
+    };
   return { ...state, run };
 }
 

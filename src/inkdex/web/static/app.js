@@ -40,8 +40,10 @@ function App() {
     <header class="bar">
       <a class="brand" href="/"><img src="/static/icon.svg" alt="" /> inkdex</a>
       <nav aria-label="Main">
-        ${MENU.map((name) => html`
-          <a href="/${name.toLowerCase()}" aria-current=${name === section ? "page" : null}>${name}</a>`)}
+        ${MENU.map(
+          (name) => html`
+          <a href="/${name.toLowerCase()}" aria-current=${name === section ? "page" : null}>${name}</a>`,
+        )}
       </nav>
       <span class="tally">${status.data && counted(status.data.pages, "page")}</span>
       <a class="api" href="/docs" target="_blank">API</a>

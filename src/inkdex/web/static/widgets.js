@@ -133,10 +133,13 @@ export function Source({ onChosen, verb, folders = true }) {
     <${DropZone} onFiles=${upload}>
       <h2>Drop PDFs, scans or photos here</h2>
       <p><${Choose} primary multiple onFiles=${upload}>Choose files<//></p>
-      ${folders && html`
+      ${
+        folders &&
+        html`
         <p class="or">or</p>
         <${LineForm} label=${label} button=${verb} list="sources" onSubmit=${(folder) => onChosen({ folder })} />
-        <${Suggestions} id="sources" values=${known} />`}
+        <${Suggestions} id="sources" values=${known} />`
+      }
       ${action.busy && html`<${Loading}>Uploading…<//>`}
       <${Problem} error=${action.error} />
     <//>`;
@@ -150,17 +153,20 @@ export function JobState({ job, doing, children }) {
     return html`
       <div class="card progress" role="status">
         <strong>${state === "waiting" ? "Waiting for an earlier job" : doing}…</strong>
-        ${progress?.files
-          ? html`<progress max=${progress.files} value=${progress.files_done} />
+        ${
+          progress?.files
+            ? html`<progress max=${progress.files} value=${progress.files_done} />
               <span>${progress.files_done.toLocaleString("en")} of ${counted(progress.files, "file")}</span>`
-          : html`<progress />`}
+            : html`<progress />`
+        }
         <button onClick=${() => change("DELETE", `/jobs/${id}`)}>Stop</button>
       </div>`;
   }}<//>`;
 }
 
 export const Failures = ({ failures, total = failures.length }) =>
-  total > 0 && html`
+  total > 0 &&
+  html`
     <details class="failures" open=${total <= 5}>
       <summary>${counted(total, "file")} could not be read</summary>
       <ul>${failures.map(({ path, cause }) => html`<li><b title=${path}>${fileName(path)}</b>: ${cause}.</li>`)}</ul>
@@ -168,8 +174,13 @@ export const Failures = ({ failures, total = failures.length }) =>
 
 export const Tabs = () => html`
   <nav class="tabs" aria-label="Names">
-    ${[["/names", "Examples"], ["/review", "Review"], ["/verify", "Verify"]].map(
-      ([path, text]) => html`<a href=${path} aria-current=${location.pathname === path ? "page" : null}>${text}</a>`,
+    ${[
+      ["/names", "Examples"],
+      ["/review", "Review"],
+      ["/verify", "Verify"],
+    ].map(
+      ([path, text]) =>
+        html`<a href=${path} aria-current=${location.pathname === path ? "page" : null}>${text}</a>`,
     )}
   </nav>`;
 

@@ -3,7 +3,19 @@ import { get, post, useJob, useLoad } from "../api.js";
 import { html } from "../preact.js";
 import { address, amend, go } from "../router.js";
 import {
-  Empty, Failures, Heading, JobState, Loaded, NoNames, Picture, Select, Source, Tabs, counted, fileName, useShown,
+  Empty,
+  Failures,
+  Heading,
+  JobState,
+  Loaded,
+  NoNames,
+  Picture,
+  Select,
+  Source,
+  Tabs,
+  counted,
+  fileName,
+  useShown,
 } from "../widgets.js";
 
 const VERDICTS = {
@@ -22,7 +34,12 @@ const REQUIREMENTS = [
 ];
 
 const starter = (fields) => async (source) =>
-  go(address(location.pathname, { ...fields, job: (await post("/jobs/verify", { ...fields, ...source })).id }));
+  go(
+    address(location.pathname, {
+      ...fields,
+      job: (await post("/jobs/verify", { ...fields, ...source })).id,
+    }),
+  );
 
 const Document = ({ job, number, path }) =>
   html`<a class="clip" href="/api/jobs/${job}/documents/${number}/image" target="_blank" title=${path}><b>${fileName(path)}</b></a>`;
@@ -44,7 +61,8 @@ export function Verify({ query }) {
     <${Tabs} />
     <${Loaded} from=${names}>${(all) => {
       if (!all.length) return html`<${NoNames} />`;
-      if (query.has("job")) return html`<${Outcome} id=${query.get("job")}>${(checks) => html`<${Verdicts} checks=${checks} />`}<//>`;
+      if (query.has("job"))
+        return html`<${Outcome} id=${query.get("job")}>${(checks) => html`<${Verdicts} checks=${checks} />`}<//>`;
       const name = query.get("name") ?? all[0].name;
       return html`
         <div class="toolbar">
@@ -57,19 +75,27 @@ export function Verify({ query }) {
 
 function Verdicts({ checks }) {
   const rank = ({ verdict }) => Object.keys(VERDICTS).indexOf(verdict);
-  const [shown, more] = useShown(checks.toSorted((a, b) => rank(a) - rank(b)), 30);
+  const [shown, more] = useShown(
+    checks.toSorted((a, b) => rank(a) - rank(b)),
+    30,
+  );
   return html`
     <ul class="rows" aria-label="Verdicts">
-      ${shown.map((check) => html`
+      ${shown.map(
+        (check) => html`
         <li class="card" key=${check.number}>
           <div class="foot">
             <span class="badge ${check.ok ? "good" : "bad"}">${check.verdict}</span>
             <${Document} ...${check} />
             <span class="muted">${VERDICTS[check.verdict]}</span>
           </div>
-          ${check.box && html`
-            <${Picture} src="/api/jobs/${check.job}/documents/${check.number}/differences" alt="The example, the mark on the page, and their differences" />`}
-        </li>`)}
+          ${
+            check.box &&
+            html`
+            <${Picture} src="/api/jobs/${check.job}/documents/${check.number}/differences" alt="The example, the mark on the page, and their differences" />`
+          }
+        </li>`,
+      )}
     </ul>
     ${more}`;
 }
@@ -78,29 +104,34 @@ export function Check({ query }) {
   const require = query.getAll("require").join() || "signature";
   return html`
     <${Heading} title="Check">List the documents that are unsigned or unstamped.<//>
-    ${query.has("job")
-      ? html`<${Outcome} id=${query.get("job")}>${(checks) => html`<${Lacking} checks=${checks.filter(({ ok }) => !ok)} />`}<//>`
-      : html`
+    ${
+      query.has("job")
+        ? html`<${Outcome} id=${query.get("job")}>${(checks) => html`<${Lacking} checks=${checks.filter(({ ok }) => !ok)} />`}<//>`
+        : html`
         <div class="toolbar">
           <${Select} label="Each document needs" value=${require} options=${REQUIREMENTS}
             onChange=${(kinds) => amend({ require: kinds.split(",") })} />
         </div>
-        <${Source} verb="Check" onChosen=${starter({ require: require.split(",") })} />`}`;
+        <${Source} verb="Check" onChosen=${starter({ require: require.split(",") })} />`
+    }`;
 }
 
 function Lacking({ checks }) {
   const [shown, more] = useShown(checks, 48);
-  if (!checks.length) return html`<${Empty} title="Nothing is lacking">Every document has its marks.<//>`;
+  if (!checks.length)
+    return html`<${Empty} title="Nothing is lacking">Every document has its marks.<//>`;
   return html`
     <ul class="grid pages" aria-label="Lacking">
-      ${shown.map((check) => html`
+      ${shown.map(
+        (check) => html`
         <li class="card tile" key=${check.number}>
           <span class="crop sheet"><${Picture} src="/api/jobs/${check.job}/documents/${check.number}/image?side=360" /></span>
           <div class="foot"><${Document} ...${check} /></div>
           <div class="foot wrap">
             ${Object.entries(check.missing).map(([kind, n]) => html`<span class="badge bad">lacks ${counted(n, kind)}</span>`)}
           </div>
-        </li>`)}
+        </li>`,
+      )}
     </ul>
     ${more}`;
 }

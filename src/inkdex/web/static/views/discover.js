@@ -2,7 +2,19 @@ import { Index, get, post, useJob, useLoad } from "../api.js";
 import { html, useContext, useState } from "../preact.js";
 import { address, amend } from "../router.js";
 import {
-  Empty, Heading, JobState, KINDS, Kind, LineForm, Loaded, MarkLink, NoPages, Select, Suggestions, counted, useShown,
+  Empty,
+  Heading,
+  JobState,
+  KINDS,
+  Kind,
+  LineForm,
+  Loaded,
+  MarkLink,
+  NoPages,
+  Select,
+  Suggestions,
+  counted,
+  useShown,
 } from "../widgets.js";
 
 let latest = {}; // the last job, which holds while the index has as many pages and names
@@ -12,8 +24,11 @@ export function Discover({ query }) {
   const names = useLoad(() => get("/names"), []);
   const started = useLoad(async () => {
     const [jobs, state] = [await get("/jobs"), JSON.stringify([pages, await get("/names")])];
-    const holds = latest.state === state && jobs.some((job) => job.id === latest.id && !["failed", "stopped"].includes(job.state));
-    if (pages && !holds) latest = { state, id: (await post("/jobs/discover", { min_pages: 2 })).id };
+    const holds =
+      latest.state === state &&
+      jobs.some((job) => job.id === latest.id && !["failed", "stopped"].includes(job.state));
+    if (pages && !holds)
+      latest = { state, id: (await post("/jobs/discover", { min_pages: 2 })).id };
     return latest;
   }, [pages]);
   const job = useJob(started.data?.id);
@@ -36,7 +51,8 @@ export function Discover({ query }) {
 
 function Groups({ groups, ...shared }) {
   const [shown, more] = useShown(groups, 60);
-  if (!groups.length) return html`<${Empty} title="Nothing recurs">No such mark is on two pages or more.<//>`;
+  if (!groups.length)
+    return html`<${Empty} title="Nothing recurs">No such mark is on two pages or more.<//>`;
   return html`
     <ul class="grid wide" aria-label="Groups">
       ${shown.map((group) => html`<${Group} key=${group.number} group=${group} ...${shared} />`)}
@@ -59,8 +75,10 @@ function Group({ group, job, onNamed }) {
         <span><${Kind} kind=${group.kind} /> on ${counted(group.pages, "page")}</span>
         <a href=${address("/search", { mark: typical.id })}>Show all</a>
       </div>
-      ${name
-        ? html`<a class="named clip" href=${address("/names", { name })}>${name}</a>`
-        : html`<${LineForm} label="Whose is it?" button="Name" list="names" onSubmit=${enroll} />`}
+      ${
+        name
+          ? html`<a class="named clip" href=${address("/names", { name })}>${name}</a>`
+          : html`<${LineForm} label="Whose is it?" button="Name" list="names" onSubmit=${enroll} />`
+      }
     </li>`;
 }

@@ -1,19 +1,46 @@
-import { Index, get, isOver, pageImage, pageLink, post, useJob, useLoad, usePaged } from "../api.js";
+import {
+  Index,
+  get,
+  isOver,
+  pageImage,
+  pageLink,
+  post,
+  useJob,
+  useLoad,
+  usePaged,
+} from "../api.js";
 import { html, useContext, useEffect } from "../preact.js";
 import { address, amend, go } from "../router.js";
-import { Empty, Failures, FolderFilter, Heading, JobState, Loaded, More, Picture, Source, counted, fileName } from "../widgets.js";
+import {
+  Empty,
+  Failures,
+  FolderFilter,
+  Heading,
+  JobState,
+  Loaded,
+  More,
+  Picture,
+  Source,
+  counted,
+  fileName,
+} from "../widgets.js";
 
 const FILES = 48;
 
 export function Library({ query }) {
   const index = useContext(Index);
-  const running = useLoad(() => get("/jobs"), []).data?.findLast((job) => job.task === "index" && !isOver(job));
+  const running = useLoad(() => get("/jobs"), []).data?.findLast(
+    (job) => job.task === "index" && !isOver(job),
+  );
   const id = query.get("job") ?? running?.id;
   const job = useJob(id);
   useEffect(() => void (job.data && isOver(job.data) && index.refresh()), [job.data?.state, id]);
-  const add = async (source) => go(address("/library", { job: (await post("/jobs/index", source)).id }));
+  const add = async (source) =>
+    go(address("/library", { job: (await post("/jobs/index", source)).id }));
   const source = html`<${Source} verb="Add folder" folders=${index.local} onChosen=${add} />`;
-  const progress = id && html`<${JobState} job=${job} doing="Reading">${(report) => html`<${Report} ...${report} />`}<//>`;
+  const progress =
+    id &&
+    html`<${JobState} job=${job} doing="Reading">${(report) => html`<${Report} ...${report} />`}<//>`;
   const failures = html`<${Failures} failures=${index.failures} total=${index.failed} />`;
 
   if (!index.pages) {
@@ -49,18 +76,23 @@ function Report({ pages, indexed, unchanged, removed, failures }) {
 }
 
 function Files({ folder, count }) {
-  const list = usePaged((last) => get("/files", { folder, after: last?.id, limit: FILES }), FILES, [folder, count]);
+  const list = usePaged((last) => get("/files", { folder, after: last?.id, limit: FILES }), FILES, [
+    folder,
+    count,
+  ]);
   return html`<${Loaded} from=${list}>${({ items }) => html`
     ${!items.length && html`<${Empty} title="Nothing here">No indexed file lies in that folder.<//>`}
     <ul class="grid pages" aria-label="Files">
-      ${items.map(({ id, path, pages }) => html`
+      ${items.map(
+        ({ id, path, pages }) => html`
         <li class="card tile" key=${id}>
           <a href=${pageLink({ file: id, page: 1 })} title=${path}>
             <span class="crop sheet"><${Picture} src=${pageImage({ file: id, page: 1 }, { side: 360 })} /></span>
             <b class="clip">${fileName(path)}</b>
           </a>
           <div class="foot">${counted(pages, "page")}</div>
-        </li>`)}
+        </li>`,
+      )}
     </ul>
     <${More} list=${list} />`}<//>`;
 }

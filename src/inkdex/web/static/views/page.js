@@ -8,7 +8,10 @@ const SMALLEST_BOX = 10; // pixels of the page
 const NEIGHBOURS = 3; // pages shown on each side of this one
 
 export function Page({ query, rest: [file, , page] }) {
-  const found = useLoad(() => Promise.all([get(`/files/${file}`), get(`/files/${file}/pages/${page}`)]), [file, page]);
+  const found = useLoad(
+    () => Promise.all([get(`/files/${file}`), get(`/files/${file}/pages/${page}`)]),
+    [file, page],
+  );
   const box = query.get("box")?.split(",").map(Number);
   return html`<${Loaded} from=${found}>${([{ pages }, shown]) => {
     const searchIn = (box) => go(address("/search", { file, page: shown.page, box }));
@@ -22,11 +25,13 @@ export function Page({ query, rest: [file, , page] }) {
         <aside class="card query">
           <h2>Marks on this page</h2>
           ${!shown.marks.length && html`<p class="muted">None was found.</p>`}
-          ${shown.marks.map((mark) => html`
+          ${shown.marks.map(
+            (mark) => html`
             <a class="mark-row" href=${searchLink(mark)}>
               <span class="crop"><${Picture} src=${markPicture(mark.id)} /></span>
               <span><${Kind} kind=${mark.kind} /><br />Find it</span>
-            </a>`)}
+            </a>`,
+          )}
           <details>
             <summary>Drag a box on the page, or type one</summary>
             <${LineForm} label="Box as x,y,width,height" placeholder="x,y,w,h" button="Find" onSubmit=${searchIn} />
@@ -59,10 +64,14 @@ function Viewer({ shown, pages, box, onBox }) {
   useLayoutEffect(() => {
     const view = frame.current;
     const [x, y] = centre.current ?? (box ? [0.5, (box[1] + box[3] / 2) / height] : [0, 0]);
-    view.scrollTo(x * view.scrollWidth - view.clientWidth / 2, y * view.scrollHeight - view.clientHeight / 2);
+    view.scrollTo(
+      x * view.scrollWidth - view.clientWidth / 2,
+      y * view.scrollHeight - view.clientHeight / 2,
+    );
   }, [zoom]);
 
-  const turnTo = (page) => page >= 1 && page <= pages && go(pageLink({ file: shown.file, page }), { replace: true });
+  const turnTo = (page) =>
+    page >= 1 && page <= pages && go(pageLink({ file: shown.file, page }), { replace: true });
   useEffect(() => {
     const keys = {
       "+": () => zoomBy(ZOOM.step),
@@ -71,7 +80,8 @@ function Viewer({ shown, pages, box, onBox }) {
       n: () => turnTo(shown.page + 1),
       p: () => turnTo(shown.page - 1),
     };
-    const press = (event) => event.ctrlKey || event.metaKey || event.target.matches("input") || keys[event.key]?.();
+    const press = (event) =>
+      event.ctrlKey || event.metaKey || event.target.matches("input") || keys[event.key]?.();
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
   }, []);
@@ -79,7 +89,10 @@ function Viewer({ shown, pages, box, onBox }) {
   const pointOf = ({ clientX, clientY }) => {
     const seen = sheet.current.getBoundingClientRect();
     const within = (share, side) => Math.round(Math.min(1, Math.max(0, share)) * side);
-    return [within((clientX - seen.left) / seen.width, width), within((clientY - seen.top) / seen.height, height)];
+    return [
+      within((clientX - seen.left) / seen.width, width),
+      within((clientY - seen.top) / seen.height, height),
+    ];
   };
   const boxTo = (event) => {
     const [[x0, y0], [x1, y1]] = [drag.current, pointOf(event)];
@@ -89,7 +102,8 @@ function Viewer({ shown, pages, box, onBox }) {
   const drop = () => ((drag.current = null), setDrawn(null));
   const pointer = {
     onPointerDown: (event) => {
-      if (!event.button && (event.pointerType !== "touch" || touchDraws)) drag.current = pointOf(event);
+      if (!event.button && (event.pointerType !== "touch" || touchDraws))
+        drag.current = pointOf(event);
     },
     onPointerMove: (event) => {
       if (!drag.current || !isLarge(boxTo(event))) return;
@@ -102,7 +116,8 @@ function Viewer({ shown, pages, box, onBox }) {
     },
     onPointerCancel: drop,
     onDragStart: (event) => event.preventDefault(),
-    onWheel: (event) => event.ctrlKey && (event.preventDefault(), zoomBy(Math.exp(-event.deltaY / 300))),
+    onWheel: (event) =>
+      event.ctrlKey && (event.preventDefault(), zoomBy(Math.exp(-event.deltaY / 300))),
   };
   const placed = ([x, y, w, h]) => ({
     left: `${(100 * x) / width}%`,
@@ -129,10 +144,12 @@ function Viewer({ shown, pages, box, onBox }) {
           style=${{ width: `${100 * zoom}%`, aspectRatio: `${width} / ${height}` }}>
           <img src=${pageImage(shown)} alt="" onLoad=${() => setImage("shown")} onError=${() => setImage("failed")} />
           ${box && html`<span class="box found" style=${placed(box)} />`}
-          ${shown.marks.map((mark) => html`
+          ${shown.marks.map(
+            (mark) => html`
             <a class="box ${mark.kind}" style=${placed(mark.box)} href=${searchLink(mark)} aria-label="Find this ${mark.kind}">
               <span>${mark.kind}</span>
-            </a>`)}
+            </a>`,
+          )}
           ${drawn && html`<span class="box drawn" style=${placed(drawn)} />`}
         </div>
       </div>
@@ -144,9 +161,11 @@ function Strip({ file, page, pages }) {
   const numbers = [...new Set([1, ...near.filter((n) => n >= 1 && n <= pages), pages])];
   return html`
     <nav class="strip" aria-label="Pages">
-      ${numbers.map((n) => html`
+      ${numbers.map(
+        (n) => html`
         <a key=${n} href=${pageLink({ file, page: n })} aria-current=${n === page ? "page" : null}>
           <span class="crop sheet"><${Picture} src=${pageImage({ file, page: n }, { side: 200 })} /></span>${n}
-        </a>`)}
+        </a>`,
+      )}
     </nav>`;
 }

@@ -1,9 +1,34 @@
-import { Index, asForm, asJson, download, markPicture, pageImage, pageLink, post, useAction, useLoad } from "../api.js";
+import {
+  Index,
+  asForm,
+  asJson,
+  download,
+  markPicture,
+  pageImage,
+  pageLink,
+  post,
+  useAction,
+  useLoad,
+} from "../api.js";
 import { html, useContext } from "../preact.js";
 import { address, amend, go } from "../router.js";
 import {
-  Choose, DropZone, Empty, FolderFilter, KINDS, Kind, LineForm, Loaded, NoPages, Picture, Problem, Select,
-  counted, fileName, useDrops, useShown,
+  Choose,
+  DropZone,
+  Empty,
+  FolderFilter,
+  KINDS,
+  Kind,
+  LineForm,
+  Loaded,
+  NoPages,
+  Picture,
+  Problem,
+  Select,
+  counted,
+  fileName,
+  useDrops,
+  useShown,
 } from "../widgets.js";
 
 const NEAR_MISSES = 12;
@@ -61,8 +86,11 @@ function Results({ query, upload, onFiles }) {
     amend(lists);
   };
   const saveCsv = () => download("/search", asForm({ ...fields, format: "csv" }), "hits.csv");
-  const saveZip = () => download("/files/export", asJson(matches.map((hit) => hit.file)), "documents.zip");
-  const preview = upload?.url ?? (source.mark ? markPicture(source.mark) : pageImage(source, { box: source.box, side: 400 }));
+  const saveZip = () =>
+    download("/files/export", asJson(matches.map((hit) => hit.file)), "documents.zip");
+  const preview =
+    upload?.url ??
+    (source.mark ? markPicture(source.mark) : pageImage(source, { box: source.box, side: 400 }));
   const count = judged.right.length + judged.wrong.length;
 
   return html`
@@ -79,18 +107,26 @@ function Results({ query, upload, onFiles }) {
         <${Loaded} from=${found} saying="Searching…">${() => html`
           <header class="toolbar">
             <h1 aria-live="polite">${matches.length ? counted(matches.length, "matching page") : "No matches"}</h1>
-            ${count > 0 && html`
-              <button class="quiet" onClick=${() => amend({ right: null, wrong: null })}>Undo ${counted(count, "judgement")}</button>`}
+            ${
+              count > 0 &&
+              html`
+              <button class="quiet" onClick=${() => amend({ right: null, wrong: null })}>Undo ${counted(count, "judgement")}</button>`
+            }
             <button onClick=${saving.run(saveCsv)} disabled=${saving.busy}>Export CSV</button>
             <button onClick=${saving.run(saveZip)} disabled=${saving.busy || !matches.length}>Download ZIP</button>
           </header>
           <${Problem} error=${saving.error} />
-          ${matches.length
-            ? html`<${Hits} hits=${matches} judged=${judged} judge=${judge} label="Matches" />`
-            : html`<${Empty} title="This mark is not in the index">If a near miss is right after all, say so, and the search learns from it.<//>`}
-          ${misses.length > 0 && html`
+          ${
+            matches.length
+              ? html`<${Hits} hits=${matches} judged=${judged} judge=${judge} label="Matches" />`
+              : html`<${Empty} title="This mark is not in the index">If a near miss is right after all, say so, and the search learns from it.<//>`
+          }
+          ${
+            misses.length > 0 &&
+            html`
             <h2 class="rule">Near misses</h2>
-            <${Hits} hits=${misses} judged=${judged} judge=${judge} label="Near misses" />`}`}
+            <${Hits} hits=${misses} judged=${judged} judge=${judge} label="Near misses" />`
+          }`}
         <//>
       </section>
     </div>`;

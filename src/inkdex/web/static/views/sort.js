@@ -2,21 +2,37 @@ import { asJson, download, get, post, useAction, useJob, useLoad } from "../api.
 import { html, useState } from "../preact.js";
 import { address, amend, go } from "../router.js";
 import {
-  Empty, Failures, Heading, JobState, KINDS, Loaded, NoNames, Picture, Problem, Select, Source, counted, fileName, useShown,
+  Empty,
+  Failures,
+  Heading,
+  JobState,
+  KINDS,
+  Loaded,
+  NoNames,
+  Picture,
+  Problem,
+  Select,
+  Source,
+  counted,
+  fileName,
+  useShown,
 } from "../widgets.js";
 
 export function Sort({ query }) {
   const [id, by] = [query.get("job"), query.get("by")];
   const names = useLoad(() => get("/names"), []);
   const job = useJob(id);
-  const start = async (source) => go(address("/sort", { job: (await post("/jobs/sort", { ...source, by })).id }));
+  const start = async (source) =>
+    go(address("/sort", { job: (await post("/jobs/sort", { ...source, by })).id }));
   return html`
     <div class="toolbar">
       <${Heading} title="Sort">See how documents would be filed, correct it, and download the folders. Nothing is moved.<//>
-      ${id
-        ? html`<a class="button" href="/sort">Sort others</a>`
-        : html`<${Select} label="File by" value=${by} onChange=${(by) => amend({ by })}
-            options=${[["", "Any mark"], ...KINDS.map((kind) => [kind, kind])]} />`}
+      ${
+        id
+          ? html`<a class="button" href="/sort">Sort others</a>`
+          : html`<${Select} label="File by" value=${by} onChange=${(by) => amend({ by })}
+            options=${[["", "Any mark"], ...KINDS.map((kind) => [kind, kind])]} />`
+      }
     </div>
     <${Loaded} from=${names}>${(all) => {
       if (!all.length) return html`<${NoNames} />`;
@@ -27,25 +43,37 @@ export function Sort({ query }) {
 }
 
 function Preview({ job, names, documents, failures }) {
-  const [corrections, setCorrections] = useState(() => JSON.parse(sessionStorage.getItem(job)) ?? {});
+  const [corrections, setCorrections] = useState(
+    () => JSON.parse(sessionStorage.getItem(job)) ?? {},
+  );
   const saving = useAction();
   const correct = (number, name) => {
     const all = { ...corrections, [number]: name };
     sessionStorage.setItem(job, JSON.stringify(all));
     setCorrections(all);
   };
-  const numbered = documents.map((one, n) => ({ ...one, number: n + 1, name: corrections[n + 1] ?? one.name ?? "" }));
-  const folders = [...Map.groupBy(numbered, ({ name }) => name)].sort(([a], [b]) => a.localeCompare(b));
+  const numbered = documents.map((one, n) => ({
+    ...one,
+    number: n + 1,
+    name: corrections[n + 1] ?? one.name ?? "",
+  }));
+  const folders = [...Map.groupBy(numbered, ({ name }) => name)].sort(([a], [b]) =>
+    a.localeCompare(b),
+  );
   const save = () => download(`/jobs/${job}/filed`, asJson(corrections), "filed.zip");
   return html`
     <${Failures} failures=${failures} />
-    ${!documents.length ? html`<${Empty} title="No documents">There was no PDF or image to sort.<//>` : html`
+    ${
+      !documents.length
+        ? html`<${Empty} title="No documents">There was no PDF or image to sort.<//>`
+        : html`
       <div class="toolbar">
         <h2>${counted(documents.length, "document")} in ${counted(folders.length, "folder")}</h2>
         <button class="primary" disabled=${saving.busy} onClick=${saving.run(save)}>Download ZIP</button>
       </div>
       <${Problem} error=${saving.error} />
-      ${folders.map(([name, held]) => html`<${Folder} key=${name} ...${{ job, name, held, names, correct }} />`)}`}`;
+      ${folders.map(([name, held]) => html`<${Folder} key=${name} ...${{ job, name, held, names, correct }} />`)}`
+    }`;
 }
 
 function Folder({ job, name, held, names, correct }) {
