@@ -21,6 +21,7 @@ WORK = Path(__file__).parent / "work"
 SUPPLIES = WORK / "supplies"
 FAMILY = 4  # consecutive marks of a shelf share a style, and so make hard negatives
 SIZES = {"logo": 10000, "signature": 16000, "stamp": 7000, "print": 2000, "note": 5000, "page": 300}
+SIZES |= {"script": 2000}
 # Users search for marks that no model has seen, so the brands that are measured stay out.
 MEASURED_BRANDS = re.compile(
     "adidas|apple|bmw|citroen|cocacola|dhl|fedex|ferrari|ford|google|heineken|^hp|intel|mcdonald"
@@ -92,6 +93,18 @@ class Artist:
         ink = drawing.stack(lines, rng.integers(-6, 12), rng.uniform(0, 1))
         ink = drawing.wobble(rng, _slanted(ink, rng.uniform(-0.1, 0.5)), 2.5, 5)
         return _pen_path(shrink(ink, 340))
+
+    def script(self, style: Generator, rng: Generator) -> Ink:
+        """A letterhead engraved in script: level and even, unlike any handwriting."""
+        hand, size = pick(rng, self.hands), int(rng.integers(30, 44))
+        lines = [
+            self.supplies.phrase(rng, 2, 3).title(),
+            f"{rng.integers(1, 999)} {self.supplies.phrase(rng, 1, 2).title()}",
+            f"{self.supplies.phrase(rng, 1, 2).title()}, {self.supplies.word(rng)[:2].upper()}",
+        ]
+        sizes = (size, size * 0.75, size * 0.75)[: pick(rng, [1, 1, 2, 3, 3])]
+        drawn = [drawing.text(line, hand, s) for line, s in zip(lines, sizes, strict=False)]
+        return drawing.stack(drawn, rng.integers(0, 14))
 
     def page(self, style: Generator, rng: Generator) -> Ink:
         return fit(stationery.stationery(rng, self.supplies), 1100)

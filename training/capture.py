@@ -12,13 +12,14 @@ from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick
 
 HEIGHT, WIDTH = PAGE_SIDE, 576
+MAYBE_STAMP, MAYBE_LOGO = 1, 2
 
 
 @dataclass
 class Scene:
     ink: Ink
     unsure: Ink
-    """Non-zero where an unlabelled stamp may lie."""
+    """MAYBE_STAMP or MAYBE_LOGO where one may lie unlabelled, and else 0."""
     boxes: list[Floats] = field(default_factory=list)
     """Kind, left, top, right, bottom."""
 
@@ -29,14 +30,14 @@ class Scene:
         return Scene(turn(self.ink, 90), turn(self.unsure, 90), boxes)
 
 
-def place(rng: Generator, page: Scene) -> Scene:
-    """The page on the scanner's glass: shifted, zoomed, skewed and sometimes mirrored."""
+def place(rng: Generator, page: Scene, facing: int) -> Scene:
+    """The page on the scanner's glass: shifted, zoomed, skewed and, facing -1, mirrored."""
     height, width = page.ink.shape
     zoom = HEIGHT / height * np.exp(rng.normal(0, 0.11))
     move = cv2.getRotationMatrix2D(
         (width / 2, height / 2), rng.normal(0, pick(rng, [0.3, 1, 2.5])), zoom
     )
-    move[0] *= rng.normal(1, 0.05) * pick(rng, [1, 1, 1, 1, -1])
+    move[0] *= rng.normal(1, 0.05) * facing
     move[:, 2] = rng.normal((WIDTH / 2, HEIGHT / 2), (22, 18)) - move[:, :2] @ (
         width / 2,
         height / 2,
@@ -70,7 +71,8 @@ def capture(rng: Generator, scene: Scene) -> Scene:
 
 
 def _warped(scene: Scene, move: Floats) -> Scene:
-    ink, unsure = (cv2.warpPerspective(a, move, (WIDTH, HEIGHT)) for a in (scene.ink, scene.unsure))
+    ink = cv2.warpPerspective(scene.ink, move, (WIDTH, HEIGHT))
+    unsure = cv2.warpPerspective(scene.unsure, move, (WIDTH, HEIGHT), flags=cv2.INTER_NEAREST)
     boxes = []
     for kind, left, top, right, bottom in scene.boxes:
         # Ink seldom fills a box's corners, so they are cut before the box is turned.

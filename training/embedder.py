@@ -69,7 +69,7 @@ def main() -> None:
     loop.train(model, loss_of, options)
     fit_mix(model, pairs, options.seed)
     export(model, options.to, (1, *FRAME[::-1]), {0: "marks"})
-    quantise(options.to, [loop.batch(pairs.draw(np.random.default_rng(options.seed)))], ("mix",))
+    quantise(options.to, [loop.batch(pairs.draw(np.random.default_rng(options.seed)))], "mix")
 
 
 if __name__ == "__main__":

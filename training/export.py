@@ -34,10 +34,10 @@ class _Samples(quantization.CalibrationDataReader):
         return next(self._feeds, None)
 
 
-def quantise(file: Path, batches: Iterable[Tensor], last_layers: tuple[str, ...]) -> None:
+def quantise(file: Path, batches: Iterable[Tensor], last_layer: str) -> None:
     """Make a network three times as fast with 8-bit integers, scaled to fit `batches`.
 
-    The first layer is quicker in floats, and the last ones would coarsen the output. Weights
+    The first layer is quicker in floats, and the last would coarsen the output. Weights
     keep to 7 bits, as processors without VNNI overflow on 8.
     """
     with TemporaryDirectory() as scratch:
@@ -45,7 +45,7 @@ def quantise(file: Path, batches: Iterable[Tensor], last_layers: tuple[str, ...]
             file, plain := Path(scratch, "plain.onnx"), skip_symbolic_shape=True
         )
         layers = [node.name for node in onnx.load(plain).graph.node if node.op_type in WEIGHTED]
-        ends = [name for name in layers if name.split("/")[-2] in last_layers]
+        ends = [name for name in layers if f"/{last_layer}/" in name]
         quantization.quantize_static(
             plain,
             file,

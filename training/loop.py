@@ -40,10 +40,6 @@ def batch(pictures: list[Ink]) -> Tensor:
     return torch.from_numpy(np.stack(pictures))[..., None].permute(0, 3, 1, 2).float()
 
 
-def half_precision() -> torch.autocast:
-    return torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported())
-
-
 def train(
     model: nn.Module, loss_of: Callable[[Generator, int], Tensor], options: argparse.Namespace
 ) -> None:
@@ -64,7 +60,7 @@ def train(
             part.load_state_dict(state)
     losses, start = [], time.monotonic()
     for step in range(done + 1, options.steps + 1):
-        with half_precision():
+        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             loss = loss_of(np.random.default_rng((options.seed, step)), step)
         model.zero_grad()
         loss.backward()

@@ -1,4 +1,4 @@
-"""The three networks.
+"""The networks.
 
 All use plain 3x3 convolutions, which processors run several times closer to their peak than
 the depthwise ones of mobile networks, in training and in ONNX Runtime alike.
@@ -49,9 +49,7 @@ class Detector(nn.Module):
         self.out.bias.data = torch.tensor([-5.0] * len(KINDS) + [0, 0, 1.6, 1])
 
     def forward(self, ink: Tensor) -> Tensor:
-        return self.grid(self.fine(ink / 255))
-
-    def grid(self, fine: Tensor) -> Tensor:
+        fine = self.fine(ink / 255)
         middle = self.middle(fine)
         middle = self.merge(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
         features = self.head(fine + functional.interpolate(middle, scale_factor=2))
@@ -59,17 +57,22 @@ class Detector(nn.Module):
             return self.out(features.float())
 
 
-class Oriented(nn.Module):
-    """The detector, with four more numbers in each cell: votes for the page's quarter turns."""
+class Compass(nn.Module):
+    """Ink (n, 1, h, w) to a logit for each number of quarter turns that the page has had.
 
-    def __init__(self, detector: Detector) -> None:
+    Each cell votes, and says how much its vote counts, so that a sparse page is as sure as a full.
+    """
+
+    def __init__(self) -> None:
         super().__init__()
-        self.detector = detector
-        self.turns = nn.Sequential(conv(64, 48, size=1), conv(48, 32), nn.Conv2d(32, 4, 1))
+        self.body = nn.Sequential(
+            conv(1, 16, 4, 6), conv(16, 32, 2), conv(32, 48, 2), conv(48, 64, 2), conv(64, 64)
+        )
+        self.out = nn.Conv2d(64, 5, 1)
 
     def forward(self, ink: Tensor) -> Tensor:
-        fine = self.detector.fine(ink / 255)
-        return torch.cat([self.turns(fine), self.detector.grid(fine)], 1)
+        cells = self.out(self.body(ink / 255)).float().flatten(2)
+        return (cells[:, :4] * cells[:, 4:].softmax(2)).sum(2)
 
 
 class Embedder(nn.Module):

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkdex.pixels import Ink, fit, rescale, trim, turn
+from inkdex.pixels import Ink, fit, rescale, resize, trim, turn
 from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick
 from training.bank import SIZES, shelf
-from training.capture import HEIGHT, WIDTH, Scene, capture, place
+from training.capture import HEIGHT, MAYBE_LOGO, MAYBE_STAMP, WIDTH, Scene, capture, place
 from training.labelled import LabelledPage, training_pages
 from training.networks import KINDS
 
@@ -41,13 +41,19 @@ class Scenes:
             scene.unsure[int(box[1]) : int(box[3]), int(box[0]) : int(box[2])] = 0
         return scene
 
-    def draw(self, rng: Generator, pasting: bool = True) -> Scene:
-        scene = place(rng, pick(rng, pick(rng, self.sources)))
-        if not pasting:
-            return capture(rng, scene)
+    def bare(self, rng: Generator) -> Ink:
+        """A page with nothing pasted in, and never mirrored."""
+        return capture(rng, place(rng, pick(rng, pick(rng, self.sources)), 1)).ink
+
+    def draw(self, rng: Generator) -> Scene:
+        scene = place(rng, pick(rng, pick(rng, self.sources)), pick(rng, [1, 1, 1, 1, -1]))
         for kind, most in (("logo", 3), ("signature", 2), ("stamp", 3)):
             for _ in range(rng.integers(most + 1)):
                 self._paste(rng, scene, kind)
+        if rng.random() < 0.15:
+            self._countersign(rng, scene)
+        if rng.random() < 0.3:
+            self._engrave(rng, scene)
         for _ in range(rng.integers(4)):
             self._annotate(rng, scene)
         for _ in range(rng.integers(3)):
@@ -85,7 +91,7 @@ class Scenes:
             "signature": [(0.35, 0.95)] * 9 + [(0.1, 1)],
             "stamp": [(0.15, 0.95)] * 5 + [(0, 0.2)],
         }
-        crowding = 2 if kind == "logo" else pick(rng, [3, 3, 8, 25])
+        crowding = 2 if kind == "logo" else pick(rng, [3, 3, 8, 25, 40])
         overlap = kind == "stamp" and rng.random() < 0.15
         corner = _free_place(rng, scene, mark, pick(rng, bands[kind]), crowding, overlap)
         if corner is None:
@@ -112,6 +118,43 @@ class Scenes:
                 drawing.lay(scene.ink, self._print(rng, 7, 10)[:, :130], left, top)
         if rng.random() < 0.3:
             _rule(rng, scene, x, y + rng.uniform(0.55, 0.95) * h, w)
+
+    def _countersign(self, rng: Generator, scene: Scene) -> None:
+        """A form's signature lines, so close that the signatures touch each other and the print."""
+        step, width = rng.uniform(17, 36), int(rng.integers(120, 200))
+        count = int(rng.integers(2, 4))
+        room = np.zeros((int(step * count) + 40, width + 20), np.uint8)
+        if not (corner := _free_place(rng, scene, room, (0.3, 0.95), 4, False)):
+            return
+        for line in range(count):
+            x, base = corner[0], corner[1] + 30 + line * step
+            size = int(width * rng.uniform(0.5, 1.05)), int(step * rng.uniform(0.7, 1.25))
+            mark = resize(self._mark(rng, "signature"), *size)
+            left, top = x + rng.uniform(0, 15), base - size[1] * rng.uniform(0.65, 0.95)
+            _rule(rng, scene, x, base, width // 2)
+            drawing.lay(scene.ink, self._print(rng, 6, 9)[:, :width], x, base + rng.uniform(1, 4))
+            drawing.lay(scene.ink, mark, left, top)
+            box = left - 1, top - 1, left + size[0] + 1, top + size[1] + 1
+            scene.boxes.append(np.array([KINDS.index("signature"), *box]))
+
+    def _engrave(self, rng: Generator, scene: Scene) -> None:
+        """A letterhead in script, which is no signature. It may be a logo, and by an emblem is."""
+        script = pick(rng, self.shelves["script"])
+        script = rescale(script, min(rng.uniform(0.35, 0.8), 330 / script.shape[1]))
+        if is_logo := len(script) < 30 and rng.random() < 0.35:
+            emblem = fit(self._mark(rng, "logo"), len(script) * rng.uniform(1.1, 2) + 4)
+            script = drawing.row([emblem, script], rng.integers(1, 5))
+        script = cv2.convertScaleAbs(script, alpha=rng.uniform(0.7, 1.8))
+        if corner := _free_place(rng, scene, script, (0, 0.14), 5, False):
+            (x, y), (h, w) = corner, script.shape
+            drawing.lay(scene.ink, script, x, y)
+            scene.unsure[y : y + h, x : x + w] = MAYBE_LOGO
+            if rng.random() < 0.4:
+                drawing.lay(scene.ink, self._print(rng, 4, 7), x + rng.uniform(0, w / 2), y + h + 2)
+            if is_logo:
+                scene.boxes.append(
+                    np.array([KINDS.index("logo"), x - 1, y - 1, x + w + 1, y + h + 1])
+                )
 
     def _annotate(self, rng: Generator, scene: Scene) -> None:
         """Add handwriting that is no signature, in the same pens and sizes as one."""
@@ -180,7 +223,7 @@ def _outside_prose(ink: Ink) -> Ink:
     )
     prose = cv2.morphologyEx(lines, cv2.MORPH_OPEN, np.ones((3, 261), np.uint8))
     prose = cv2.dilate(prose, np.ones((25, 25), np.uint8))
-    return cv2.dilate(lines & (1 - prose), np.ones((15, 15), np.uint8))
+    return MAYBE_STAMP * cv2.dilate(lines & (1 - prose), np.ones((15, 15), np.uint8))
 
 
 def _free_place(

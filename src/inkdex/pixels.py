@@ -87,3 +87,8 @@ def quantile(image: Gray, share: float) -> int:
     """The gray level below which `share` of the pixels lie."""
     counts = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel().cumsum()
     return int(np.searchsorted(counts, share * counts[-1]))
+
+
+def unit(rows: Floats) -> Floats:
+    """Each row scaled to length 1. A row of zeros stays."""
+    return np.asarray(rows * (1 / np.sqrt(np.vecdot(rows, rows)).clip(1e-9))[..., None])

@@ -1,5 +1,7 @@
+import cv2
+import numpy as np
 import pytest
-from samples import known, sample
+from samples import known, sample, save
 
 import inkdex
 
@@ -20,3 +22,22 @@ def test_an_array_gives_what_its_file_gives(letters):
 
 def test_print_alone_has_no_marks():
     assert inkdex.detect(sample(50).image)[0].marks == []
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_turned_page_has_its_boxes_in_its_own_frame_and_its_pictures_upright(
+    fresh, tmp_path, quarters
+):
+    letter = known("a1.png")
+    fresh.index(save(tmp_path / "turned.png", np.rot90(letter.image, quarters)))
+    marks = {mark.kind: mark for mark in fresh.page(1, 1).marks}
+    for kind, box in letter.boxes.items():
+        mask = np.zeros(letter.image.shape[:2], np.uint8)
+        box.cut(mask)[:] = 1
+        assert (
+            marks[kind].box.iou(inkdex.Box(*cv2.boundingRect(np.rot90(mask, quarters).copy())))
+            > 0.75
+        )
+        assert fresh.search(box.grown(6, 6).cut(letter.image))[0].score > 0.9
+    width, height = fresh.picture(marks["signature"].id).size
+    assert width > 2 * height

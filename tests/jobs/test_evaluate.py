@@ -43,7 +43,7 @@ def test_figures_and_report(fresh, labelled):
     assert (signature.map, signature.recognition_rate, signature.f_top10) == (1, 1, 0.1818)
     assert "&lt;logo&gt;2" in result.html
     assert "<logo>" not in result.html
-    assert "http" not in result.html.replace("http-equiv", "")
+    assert "://" not in result.html
     assert not fresh.folder.exists()
 
 

@@ -98,3 +98,9 @@ def test_ocr_settles_a_logo_that_two_names_share(fresh):
     pen.rectangle((560, 0, 1240, 270), page.getpixel((5, 5)))
     pen.text((620, 80), "SOUTHERN WORKS", "black", ImageFont.load_default(44))
     assert [(f.name, f.cue) for f in fresh.identify(page)[0].found] == [("South", "both")]
+
+
+@pytest.mark.parametrize("kind", inkdex.KINDS)
+def test_the_kind_of_an_example_is_mostly_guessed_right(fresh, kind):
+    guesses = [fresh.enroll(f"name {n}", crop(kind, n)).kinds for n in range(1, 11)]
+    assert guesses.count((kind,)) >= 8

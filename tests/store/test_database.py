@@ -8,6 +8,8 @@ import pytest
 from samples import crop, known, matched
 
 import inkdex
+from inkdex.store import layers
+from inkdex.store.database import FORMAT
 
 
 def execute(folder, script):
@@ -51,6 +53,20 @@ def test_other_weights_are_replaced_with_the_scans_offline(fresh, letters, tmp_p
     assert fresh.identify(known("b2.png").image)[0].found[0].name == "Beta"
 
 
+def test_an_interrupted_upgrade_resumes(fresh, letters, monkeypatch):
+    fresh.index(letters)
+    before, marks = fresh.search(crop("logo", 2)), fresh.status().marks["learned"]
+    execute(
+        fresh.folder, "UPDATE layers SET version = 'old'; UPDATE marks SET vectors = zeroblob(6)"
+    )
+    monkeypatch.setattr(layers, "BATCH", 4)
+    with pytest.raises(ZeroDivisionError):
+        inkdex.Archive(fresh.folder, progress=lambda _: 1 / 0).search(crop("logo", 2))
+    heard = []
+    assert inkdex.Archive(fresh.folder, progress=heard.append).search(crop("logo", 2)) == before
+    assert heard[-1].files == marks - 4
+
+
 def test_a_search_sees_what_another_writer_added(fresh, letters):
     fresh.index(letters / "a1.png")
     assert matched(fresh.search(crop("logo", 2))) == {"a1.png"}
@@ -58,9 +74,26 @@ def test_a_search_sees_what_another_writer_added(fresh, letters):
     assert matched(fresh.search(crop("logo", 2))) == {"a1.png", "a2.jpg"}
 
 
-def test_an_index_of_format_1_opens_whole(fresh):
+def vectors_of(file):
+    with closing(sqlite3.connect(file.as_uri() + "?immutable=1", uri=True)) as connection:
+        return dict(connection.execute("SELECT id, vectors FROM marks"))
+
+
+def test_an_index_made_with_the_first_weights_is_described_again(fresh):
     fresh.folder.mkdir()
-    shutil.copy(Path(__file__).with_name("format-1.sqlite"), fresh.folder / "inkdex.sqlite")
+    old = Path(__file__).with_name("format-1.sqlite")
+    new = shutil.copy(old, fresh.folder / "inkdex.sqlite")
+    assert not any(file.path.exists() for file in fresh.files())
+    assert fresh.search(crop("signature", 1))[0].match
+    fresh.close()
+    assert vectors_of(new).keys() == vectors_of(old).keys()
+    assert not vectors_of(new).items() & vectors_of(old).items()
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_an_index_of_every_format_opens_whole(fresh, number):
+    fresh.folder.mkdir()
+    shutil.copy(Path(__file__).with_name(f"format-{number}.sqlite"), fresh.folder / "inkdex.sqlite")
     assert matched(fresh.search(crop("logo", 2))) == {"a1.png", "wall.png"}
     assert [(name.name, name.printed) for name in fresh.names()] == [("Beta", "Beta Works")]
     assert fresh.identify(known("b2.png").image)[0].found[0].name == "Beta"

@@ -12,7 +12,7 @@ from inkdex.methods.gsc.features import BITS, gsc_bits
 from inkdex.methods.gsc.noise import without_noise
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.recogniser import Recogniser
-from inkdex.pixels import Floats, Gray, fit
+from inkdex.pixels import Floats, Gray, fit, unit
 
 SIDE = 256  # pixels on a signature's long side
 FAINTEST = 230  # gray level; a stricter cut breaks hairlines, whose pieces then pass for specks
@@ -58,4 +58,4 @@ class Gsc(Recogniser):
 def centred(bits: Floats) -> Floats:
     """Rows whose products are the correlations of the rows of bits."""
     rows = bits - bits.mean(axis=1, keepdims=True)
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9), np.float32)
+    return unit(rows).astype(np.float32)

@@ -1,11 +1,13 @@
 """Turns the detector's grid of guesses into boxes."""
 
+from dataclasses import dataclass, replace
+
 import numpy as np
 
 from inkdex.marks import KINDS, Box, Mark, Size, size_of
 from inkdex.methods import networks
 from inkdex.methods.learned.inputs import PAGE_SIDE, STRIDE, page_ink
-from inkdex.pixels import Floats, Gray, Ink, fit
+from inkdex.pixels import Floats, Gray, Ink, fit, turn
 
 TILE = 64  # pixels; the network halves its input six times
 MOST_ENLARGED = 2  # times; a thumbnail has no more to show
@@ -13,23 +15,36 @@ SAME_MARK = 0.4  # IoU from which two guesses of one kind are one mark
 WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
 VOTING = 0.6  # IoU from which a guess helps to place the best one's edges
 SECOND_OPINION = 0.5  # factor on the score of a mark that a better one of another kind explains
+CLEARLY_TURNED = 2  # lead in logits over lying upright, which nearly every page does
 FAINTEST = 0.02  # score below which the grid holds only noise
 
 
-def find_marks(page: Gray, min_score: float) -> list[Mark]:
-    return marks_in(
-        page_ink(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape)))),
-        size_of(page),
-        min_score,
-    )
+@dataclass(frozen=True)
+class Detection:
+    marks: list[Mark]
+    """In the page's own frame."""
+    turn: int
+    """Degrees anticlockwise that set the page upright."""
+
+
+def find_marks(page: Gray, min_score: float) -> Detection:
+    """A page that lies sideways or upside down is set upright first."""
+    ink = page_ink(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape))))
+    votes = _look("compass", ink)
+    degrees = -90 * int(votes.argmax()) if votes.max() - votes[0] > CLEARLY_TURNED else 0
+    frame = size_of(page.T if degrees % 180 else page)
+    marks = marks_in(turn(ink, degrees), frame, min_score)
+    return Detection([replace(m, box=m.box.turned(frame, -degrees)) for m in marks], degrees)
+
+
+def _look(network: str, ink: Ink) -> Floats:
+    padded = np.pad(ink, [(0, -side % TILE) for side in ink.shape])
+    return np.asarray(networks.run(network, padded[None, None])[0])
 
 
 def marks_in(ink: Ink, frame: Size, min_score: float) -> list[Mark]:
     """The marks in ink that is already at the detector's scale, boxed in another frame."""
-    height, width = ink.shape
-    grid = networks.run(
-        "detector", np.pad(ink, ((0, -height % TILE), (0, -width % TILE)))[None, None]
-    )[0]
+    grid, (height, width) = _look("detector", ink), ink.shape
     marks = []
     for kind, logits in zip(KINDS, grid, strict=False):
         scores = 1 / (1 + np.exp(-logits.clip(-30, 30)))

@@ -21,7 +21,7 @@ from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
 from inkdex.methods.spotting.extraction import is_photo
 from inkdex.methods.spotting.voting import Voting
-from inkdex.pixels import Floats, Gray, Ink
+from inkdex.pixels import Floats, Gray, Ink, turn
 
 DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
@@ -34,15 +34,15 @@ SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 # From `python -m training.calibrate`.
 THRESHOLDS: dict[Kind, Thresholds] = {
     "logo": Thresholds(match=0.68, name=0.56, doubt=0.38, group=0.53),
-    "signature": Thresholds(match=0.65, name=0.52, doubt=0.42, group=0.48),
-    "stamp": Thresholds(match=0.72, name=0.62, doubt=0.42, group=0.62),
+    "signature": Thresholds(match=0.63, name=0.52, doubt=0.42, group=0.48),
+    "stamp": Thresholds(match=0.75, name=0.62, doubt=0.42, group=0.62),
 }
 
 
 class Learned:
     layer = "learned"
     spotter = Voting()
-    version = "learned-1"
+    version = "learned-2"
     width = 256
     sure = 0.4
     thresholds = THRESHOLDS
@@ -54,19 +54,20 @@ class Learned:
         return self
 
     def detect(self, page: Gray, min_score: float) -> list[Mark]:
-        return find_marks(page, min_score)
+        return find_marks(page, min_score).marks
 
     def candidates(self, page: Gray) -> list[Candidate]:
         kept: list[Candidate] = []
         margin = max(page.shape) * MARGIN
         # In a photograph the doubtful ones are scenery, and keypoints find the rest.
-        for mark in find_marks(page, self.sure if is_photo(page) else DOUBTFUL):
+        found = find_marks(page, self.sure if is_photo(page) else DOUBTFUL)
+        for mark in found.marks:
             if mark.score < self.sure and len(kept) >= MOST_CANDIDATES:
                 break
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
                 ink = lift_from_page(page, mark.box, mark.box.grown(margin, margin), PICTURE_SIDE)
                 if ink.any():
-                    kept.append(Candidate(mark, stored_picture(ink)))
+                    kept.append(Candidate(mark, stored_picture(turn(ink, found.turn))))
         return kept
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkdex.methods.feedback import credit, nearest
-from inkdex.pixels import Floats
+from inkdex.pixels import Floats, unit
 
 SMOOTHED = 150  # best rows that take part; the others keep their plain similarity
 NEIGHBOURS = 6
 SHARPNESS = 2  # power of the similarity that weighs a neighbour
-BLEND = 0.5  # share of the smoothed similarity
+BLEND = 0.7  # share of the smoothed similarity
 DOUBT = 0.25  # share of its similarity that the most doubtful mark loses
 
 
@@ -31,7 +31,7 @@ def rank(
     smooth = _smoothed(rows[best])
     queries = [_expanded(views, rows[best], smooth, trust[best]) for views in examples]
     if len(queries) > 1:
-        queries.append(_unit(np.sum([views[:1] for views in queries], axis=0)))
+        queries.append(unit(np.sum([views[:1] for views in queries], axis=0)))
     gain = nearest(similarity, queries, smooth) * trust[best] - scores[best]
     scores[best] += BLEND * gain
     return scores
@@ -43,25 +43,21 @@ def similarity(queries: Floats, rows: Floats) -> Floats:
 
 def drawn_together(examples: Sequence[Floats]) -> list[Floats]:
     """Each example's first view moved halfway to the mean of them all."""
-    centre = _unit(np.mean([views[0] for views in examples], axis=0))
-    return [np.vstack([_unit(views[0] + centre), views[1:]]) for views in examples]
+    centre = unit(np.mean([views[0] for views in examples], axis=0))
+    return [np.vstack([unit(views[0] + centre), views[1:]]) for views in examples]
 
 
 def _smoothed(rows: Floats) -> Floats:
     alike = rows @ rows.T
     near = alike >= np.sort(alike, axis=1)[:, -min(len(rows), NEIGHBOURS + 1), None]
     mutual = near & near.T | np.eye(len(rows), dtype=bool)
-    return _unit((alike.clip(0) ** SHARPNESS * mutual) @ rows)
+    return unit((alike.clip(0) ** SHARPNESS * mutual) @ rows)
 
 
 def _expanded(views: Floats, rows: Floats, smooth: Floats, trust: Floats) -> Floats:
     """Each view joined by the best hits that are like it, the one that fits the very best first."""
     alike = views @ rows.T * trust
     helpers = np.argsort(-alike.max(axis=0))[:NEIGHBOURS]
-    joined = _unit(views + alike[:, helpers].clip(0) ** SHARPNESS @ smooth[helpers])
+    joined = unit(views + alike[:, helpers].clip(0) ** SHARPNESS @ smooth[helpers])
     joined *= np.linalg.norm(views, axis=1, keepdims=True)  # a turned view keeps its handicap
     return joined[np.argsort(-alike[:, helpers[0]])]
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

@@ -13,7 +13,9 @@ from inkdex.pixels import Floats, Ink, rescale, turn
 
 LEVEL_ENOUGH = 3  # degrees of tilt that the embedder overlooks
 USUAL_SIDE = 72  # geometric mean of a mark's sides, in the detector's pixels
-MARGIN = 32  # the detector's pixels of bare paper around a query
+# The detector's pixels of bare paper above, below and beside a query. Near a page's top or corner,
+# it would take anything for a logo.
+ABOVE, BELOW, BESIDE = 128, 32, 64
 ROUNDISH = 1.2  # most ratio of the sides of a stamp that may have no level at all
 UPRIGHT = 1.5  # most ratio of height to width of a mark that is left standing
 # Factors on the similarity of a turned view, as most pages are upright and most stamps nearly so.
@@ -75,12 +77,12 @@ def _is_round(ink: Ink) -> bool:
 def locate(ink: Ink) -> Mark | None:
     """The mark in a crop, as the detector sees it on a bare page."""
     small = rescale(ink, min(USUAL_SIDE / np.sqrt(extent(ink).area), 320 / max(ink.shape)))
-    page = np.pad(small, MARGIN)
-    whole = Box(MARGIN, MARGIN, *size_of(small))
+    page = np.pad(small, ((ABOVE, BELOW), (BESIDE, BESIDE)))
+    whole = Box(BESIDE, ABOVE, *size_of(small))
     marks = marks_in(page, size_of(page), 0.03)
     if not marks:
         return None
     best = max(marks, key=lambda mark: mark.score * np.sqrt(mark.box.iou(whole)))
     x, y, w, h = best.box.grown(1, 1) & whole
-    box = Box(x - MARGIN, y - MARGIN, w, h).reframed(size_of(small), size_of(ink))
+    box = Box(x - BESIDE, y - ABOVE, w, h).reframed(size_of(small), size_of(ink))
     return Mark(best.kind, box, best.score) if box.area else None

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from inkdex.marks import Box, Size, size_of
-from inkdex.pixels import Floats, Gray, Ink, rescale
+from inkdex.pixels import Floats, Gray, Ink, rescale, unit
 
 SIFT_STEP = 0.018  # of a unit RootSIFT vector's parts; 16 steps hold all but the rarest
 PATCH = 31  # pixels of ORB's patch
@@ -66,7 +66,7 @@ class Points:
         poses = records["size"] * np.exp(records["angle"] * np.complex64(1j * np.pi / 128))
         packed = np.ascontiguousarray(records["sift"])
         sift = np.hstack([packed >> 4, packed & 15]).astype(np.float32)
-        return cls((width, height), places, poses, _unit(sift), records["brief"])
+        return cls((width, height), places, poses, unit(sift), records["brief"])
 
 
 def joined(frame: Size, parts: Sequence[Points]) -> Points:
@@ -76,11 +76,6 @@ def joined(frame: Size, parts: Sequence[Points]) -> Points:
     ]
     columns += [[part.places, part.poses, part.sift, part.brief] for part in parts]
     return Points(frame, *map(np.concatenate, zip(*columns, strict=True)))
-
-
-def _unit(rows: Floats) -> Floats:
-    rows *= 1 / (np.sqrt(np.vecdot(rows, rows))[:, None] + 1e-6)
-    return rows
 
 
 def sift_points(
@@ -98,7 +93,7 @@ def sift_points(
         (x + 1j * y).astype(np.complex64),
         (size * np.exp(1j * np.radians(angle))).astype(np.complex64),
     )
-    points = Points(frame, places, poses, _unit(np.sqrt(rows)), _brief(gray, places, poses))
+    points = Points(frame, places, poses, unit(np.sqrt(rows)), _brief(gray, places, poses))
     # Specks respond strongly on a 1-bit page, and larger keypoints recur more often.
     return points[np.argsort(-response * np.sqrt(size), kind="stable")]
 
