@@ -56,7 +56,7 @@ def render_pages(folder: Path, numbers: range) -> None:
     list(EVERY_CORE.each(_render, paths, 50))
 
 
-def _embed(file: int) -> Floats:
+def embed(file: int) -> Floats:
     """Strangers: the left of one generated mark, joined to the right of another."""
     rng, vectors = np.random.default_rng(file), []
     for frames in map(_frames, KINDS):
@@ -72,7 +72,7 @@ def add_embedded(space: Workspace, pages: int) -> None:
     first, layer = space.lookup.count_pages() // PAGES_A_FILE, space.layer()
     marks = [Mark(kind, Box(x, y, side, side // 2), 0.8) for kind, (x, y, side) in PLACES.items()]
     picture = to_png(255 - fit(_shelf("signature")[0], 120) // 128 * 255)
-    for file, vectors in EVERY_CORE.each(_embed, range(first, pages // PAGES_A_FILE), 50):
+    for file, vectors in EVERY_CORE.each(embed, range(first, pages // PAGES_A_FILE), 50):
         records = [
             PageRecord(
                 n,

@@ -6,11 +6,14 @@ user's marks. The constants in each method and in `methods/comparison` are read 
 
 import argparse
 from collections import defaultdict
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks import fillers
 from inkdex.jobs.queries import LARGEST_QUERY
+from inkdex.jobs.search import SHORTLIST
 from inkdex.marks import KINDS, Box
 from inkdex.methods import DEFAULT_METHOD, load_method
 from inkdex.methods.interface import Method
@@ -20,7 +23,32 @@ from training.labelled import LabelledPage, held_out_signers, training_pages
 LEVELS = np.arange(0.2, 0.96, 0.025)
 
 
-def trials(method: Method, pages: list[LabelledPage]) -> dict[str, dict[str, list[float]]]:
+@dataclass(frozen=True)
+class Crowd:
+    """Vectors, and for each the number of its page and its detection score."""
+
+    rows: np.ndarray
+    pages: np.ndarray
+    clarity: np.ndarray
+
+    def joined_by(self, strangers: np.ndarray, first_page: int) -> "Crowd":
+        more = strangers, first_page + np.arange(len(strangers)), np.ones(len(strangers))
+        return Crowd(*map(np.concatenate, zip(astuple(self), more, strict=True)))
+
+    def by_page(self, method: Method, views: np.ndarray, allowed: np.ndarray, ranked: bool):
+        """The best score of each page, of which `allowed` has one flag each."""
+        kept, best = allowed[self.pages], np.zeros(len(allowed))
+        if ranked:
+            scores = method.describer.rank([views], [], self.rows[kept], self.clarity[kept])
+        else:
+            scores = method.describer.similarity(views, self.rows[kept]).max(axis=0)
+        np.maximum.at(best, self.pages[kept], scores)
+        return best
+
+
+def trials(
+    method: Method, pages: list[LabelledPage], strangers: np.ndarray
+) -> dict[str, dict[str, list[float]]]:
     """For each kind, the scores of right pages, wrong pages, and a stranger's best page."""
     unseen, found, crops = held_out_signers(pages), [], []
     for number, page in enumerate(pages):
@@ -29,53 +57,30 @@ def trials(method: Method, pages: list[LabelledPage]) -> dict[str, dict[str, lis
             vectors = method.describer.describe(candidate.picture, candidate.mark.kind)
             found += [(vector, number, candidate.mark.score) for vector in vectors]
         for label in page.labels:
-            if (
-                label.identity
-                and label.kind in method.thresholds
-                and (label.kind != "signature" or label.identity in unseen)
-            ):
-                crops.append(
-                    (
-                        number,
-                        label,
-                        method.probe(shrink(Box(*label.box).cut(gray).copy(), LARGEST_QUERY)),
-                    )
-                )
-    rows, owners, clarity = map(np.array, zip(*found, strict=True))
+            usable = label.kind != "signature" or label.identity in unseen
+            if label.identity and label.kind in method.thresholds and usable:
+                crop = shrink(Box(*label.box).cut(gray).copy(), LARGEST_QUERY)
+                crops.append((number, label, method.probe(crop).vectors))
+    real = Crowd(*map(np.array, zip(*found, strict=True)))
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for number, label, probe in crops:
-        of_kind = [[m for m in page.labels if m.kind == label.kind] for page in pages]
-        same = np.array([any(m.identity == label.identity for m in marks) for marks in of_kind])
-        related = np.array(
-            [any(m.family in ("", label.family) for m in marks) for marks in of_kind]
+    for number, label, views in crops:
+        likeness = method.describer.similarity(views, strangers).max(axis=0)
+        near = strangers[np.argsort(-likeness)[:SHORTLIST]]
+        crowd = real.joined_by(near, len(pages))
+        of_kind = [[m for m in page.labels if m.kind == label.kind] for page in pages] + [[]] * len(
+            near
         )
-        same[number] = False
-
-        def by_page(
-            allowed: np.ndarray, ranked: bool, views: np.ndarray = probe.vectors
-        ) -> np.ndarray:
-            scores, best = (
-                method.describer.similarity(views, rows[allowed]).max(axis=0),
-                np.zeros(len(pages)),
-            )
-            scores = (
-                method.describer.rank([views], [], rows[allowed], clarity[allowed])
-                if ranked
-                else scores
-            )
-            np.maximum.at(best, owners[allowed], scores)
-            return best
-
-        ranked, plain, scores = (
-            by_page(owners != number, True),
-            by_page(owners != number, False),
-            results[label.kind],
+        others = np.arange(len(of_kind)) != number
+        same = others & [any(m.identity == label.identity for m in marks) for marks in of_kind]
+        unrelated = np.array(
+            [all(m.family not in ("", label.family) for m in marks) for marks in of_kind]
         )
-        scores["right"] += [*ranked[same]]
-        scores["wrong"] += [*ranked[~related]]
-        scores["stranger"].append(by_page(~related[owners], True).max())
-        scores["plain right"] += [*plain[same]]
-        scores["plain wrong"] += [*plain[~related]]
+        scores = results[label.kind]
+        for way, ranked in (("", True), ("plain ", False)):
+            best = crowd.by_page(method, views, others, ranked)
+            scores[way + "right"] += [*best[same]]
+            scores[way + "wrong"] += [*best[unrelated]]
+        scores["stranger"].append(crowd.by_page(method, views, unrelated, True).max())
     return results
 
 
@@ -83,16 +88,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--method", default=DEFAULT_METHOD)
+    parser.add_argument("--strangers", type=int, default=0, help="pages of generated marks to add")
     options = parser.parse_args()
-    results = trials(load_method(options.method), list(training_pages(options.data)))
+    method, files = load_method(options.method), range(options.strangers // fillers.PAGES_A_FILE)
+    strangers = np.array([*map(fillers.embed, files)], np.float32).reshape(
+        -1, method.describer.width
+    )
+    results = trials(method, list(training_pages(options.data)), strangers)
     for kind in (kind for kind in KINDS if kind in results):
-        print(f"\n{kind}: level | search F1, false alarms | one example's recall, precision")
+        print(f"\n{kind}: level | F1, precision, false alarms | one example's recall, precision")
         scores = {key: np.array(values) for key, values in results[kind].items()}
         for level in LEVELS:
             over = {key: np.sum(values >= level) for key, values in scores.items()}
             wanted = len(scores["right"])
             figures = (
                 2 * over["right"] / (wanted + over["right"] + over["wrong"]),
+                over["right"] / max(1, over["right"] + over["wrong"]),
                 over["stranger"] / len(scores["stranger"]),
                 over["plain right"] / wanted,
                 over["plain right"] / max(1, over["plain right"] + over["plain wrong"]),

@@ -1,6 +1,5 @@
 """Runs the shipped networks."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -45,8 +44,7 @@ def _session(network: str, device: Device) -> Any:
         )
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = int(os.environ.get("INKDEX_THREADS", "0"))
-    options.add_session_config_entry("session.force_spinning_stop", "1")
+    options.intra_op_num_threads = 1  # the networks are too small to gain from more
     session = onnxruntime.InferenceSession(
         WEIGHTS / f"{network}.onnx", options, [PROVIDERS[device]]
     )

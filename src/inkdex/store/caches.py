@@ -175,6 +175,19 @@ class Cache:
                 file.unlink()
 
 
+def search(index: Any, queries: Floats, count: int) -> tuple[Floats, Floats]:
+    """On one thread: FAISS's idle threads and NumPy's spin, and slow each other severalfold."""
+    import faiss
+
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        distances, labels = index.search(queries, count)
+    finally:
+        faiss.omp_set_num_threads(threads)
+    return distances, labels
+
+
 def _checksum(file: Any) -> str:
     import xxhash
 

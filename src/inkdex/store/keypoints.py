@@ -9,7 +9,7 @@ import numpy as np
 
 from inkdex.locations import locate
 from inkdex.pixels import Floats
-from inkdex.store.caches import Cache, Recipe
+from inkdex.store.caches import Cache, Recipe, search
 from inkdex.store.database import Database
 from inkdex.store.layers import Layer
 from inkdex.store.records import Place
@@ -55,7 +55,7 @@ class KeypointIndex:
         if self._is_small():
             query = "SELECT id FROM keypoints WHERE layer = ? ORDER BY id"
             return [page for (page,) in self._db.rows(query, self._layer.id)]
-        distances, labels = self._cache.current().search(queries, NEIGHBOURS)
+        distances, labels = search(self._cache.current(), queries, NEIGHBOURS)
         found = labels >= 0
         distances[~found] = 0
         weights = (distances.max(axis=1, keepdims=True) - distances)[found]

@@ -10,7 +10,7 @@ import numpy as np
 from inkdex.locations import Location, span
 from inkdex.marks import KINDS, Kind
 from inkdex.pixels import Floats
-from inkdex.store.caches import Cache, Recipe
+from inkdex.store.caches import Cache, Recipe, search
 from inkdex.store.database import Database, unpack
 from inkdex.store.layers import Layer
 
@@ -113,7 +113,7 @@ class VectorIndex:
 
     def _likely(self, views: Floats, depth: int) -> tuple[list[int], bool]:
         """Marks by their compact codes, and whether the visited cells hold more."""
-        distances, marks = self._codes.search(views, depth)
+        distances, marks = search(self._codes, views, depth)
         distances -= (views**2).sum(axis=1, keepdims=True)  # so that views of any length compare
         found = marks[marks >= 0][np.argsort(distances[marks >= 0])]
         best = found[np.sort(np.unique(found, return_index=True)[1])]

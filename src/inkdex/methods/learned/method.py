@@ -31,11 +31,11 @@ PICTURE_SIDE = 288  # pixels, at most
 MOST = 0.6  # share of a query's ink that a cut must keep to pass for the whole mark
 SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
-# From `python -m training.calibrate`.
+# From `python -m training.calibrate`. With `--strangers`, crowding keeps precision above 0.95.
 THRESHOLDS: dict[Kind, Thresholds] = {
-    "logo": Thresholds(match=0.68, name=0.56, doubt=0.38, group=0.53),
-    "signature": Thresholds(match=0.63, name=0.52, doubt=0.42, group=0.48),
-    "stamp": Thresholds(match=0.75, name=0.62, doubt=0.42, group=0.62),
+    "logo": Thresholds(match=0.68, name=0.56, doubt=0.38, group=0.53, crowding=0.025),
+    "signature": Thresholds(match=0.63, name=0.52, doubt=0.42, group=0.48, crowding=0.063),
+    "stamp": Thresholds(match=0.75, name=0.62, doubt=0.42, group=0.62, crowding=0.04),
 }
 
 
