@@ -16,8 +16,8 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.reading.files import FileState
 from tests.servers import dask_cluster
 
-COPIES = 3  # of Tobacco-800
-WRITTEN = 50_000  # pages
+COPIES = 4  # of Tobacco-800
+WRITTEN = 30_000  # pages
 
 
 def writer_rate(pages: Path, index: Path, pages_a_file: int) -> float:

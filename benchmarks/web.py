@@ -96,7 +96,7 @@ def main() -> None:
                 for _ in range(9)
             ]
             python, over_http = 1000 * np.median(rounds[2:], axis=0) / len(crops)
-            report("milliseconds a search: Python, HTTP", (round(python, 2), round(over_http, 2)))
+            report("milliseconds a search: Python, HTTP", np.round((python, over_http), 2))
             report("a search over HTTP, time over the Python call's", over_http / python)
 
             commonest = max(crops, key=lambda path: sum(hit.match for hit in archive.search(path)))

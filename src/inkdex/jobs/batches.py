@@ -18,8 +18,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 RUN = (8, 128)  # pages in one task, least and most, so that a long file uses every core
 RUNS = 48  # that a long file is cut into, since each opens it anew
-TOGETHER = 8  # files that a worker gets at a time, at most
-HASHED_TOGETHER = 32
+TOGETHER = 16  # files that a worker gets at a time, at most
+HASHED_TOGETHER = 64
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ class Reader:
     ) -> Iterator[FileResult[T] | UnreadableError]:
         """Yield whole files in order."""
         read = partial(_read_run, work, self.passwords)
-        together = min(TOGETHER, 1 + meter.now.files // (16 * self.pool.size()))
+        together = min(TOGETHER, 1 + meter.now.files // (32 * self.pool.size()))
         for (path, _), first in self.pool.each(read, ((path, 1) for path in files), together):
             result = _blamed(path, first)
             pages = len(result.pages) if isinstance(result, FileResult) else 0

@@ -20,7 +20,7 @@ CLEAR_ENOUGH = 0.6  # share of the method's sure score; recurring makes a doubtf
 SAMPLE = 40_000  # marks that are clustered at most; a larger index adds the rest to their groups
 EXAMPLES = 5  # marks of a group that are enrolled
 GOLDEN = 0.6180339887  # its multiples spread evenly between 0 and 1
-LONE_TURNED = 200  # lone stamps that are tried at other turns
+TURNED = 300  # groups, and as many of stamps, that are tried at other turns
 TURNED_MARGIN = 0.05  # similarity; the best of many turns flatters a stranger
 
 
@@ -177,14 +177,14 @@ def _join_neighbours(clusters: _Clusters, least: float) -> bool:
 def _join_turned(space: Workspace, clusters: _Clusters, marks: Shortlist) -> None:
     """Join a group with its turned copies, by asking for its most typical mark as a query.
 
-    That costs far more than a look-up, so it is done for groups, and for lone marks only if they
-    are among the first LONE_TURNED stamps.
+    That costs far more than a look-up, so it is done for the largest groups, and for the largest
+    of stamps, down to lone ones.
     """
     numbers, means = clusters.means()
-    lone_stamps = [
-        n for n in numbers if len(clusters.members[n]) == 1 and KINDS[marks.kinds[n]] == "stamp"
-    ]
-    askers = [n for n in numbers if len(clusters.members[n]) > 1] + lone_stamps[:LONE_TURNED]
+    by_size = sorted(numbers, key=lambda n: -len(clusters.members[n]))
+    groups = [n for n in by_size if len(clusters.members[n]) > 1]
+    stamps = [n for n in by_size if KINDS[marks.kinds[n]] == "stamp"]
+    askers = dict.fromkeys(groups[:TURNED] + stamps[:TURNED])
     probes = {
         n: probe
         for n in askers

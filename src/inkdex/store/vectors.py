@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,6 @@ BATCH = 4096  # marks read at a time
 TRAINING_MARKS = 40_000
 MOST_CELLS = 1024
 VISITED = 0.25  # share of the cells; a weak hit can lie far from the query's own cell
-LOOKED_UP = 1.5  # marks read for each vector that is wanted, as compact codes rank roughly
 CELLS_FOR_NEIGHBOURS = 8  # of about the square root of the number of vectors
 COLUMNS = "SELECT marks.id, page, kind, score, vectors"
 IN_FOLDER = " JOIN pages ON pages.id = page JOIN files ON files.id = file"
@@ -61,6 +60,7 @@ class VectorIndex:
         self._cache = Cache(database, layer, recipe)
         self._revision: tuple[int, int] | None = None
         self._all: Shortlist | None = None
+        self._room = np.empty((0, width), np.float32)
         self._codes: Any = None
 
     def tend(self, changed: bool) -> None:
@@ -78,12 +78,24 @@ class VectorIndex:
             self._all = self._codes = None
             self._codes = self._cache.current()
         else:
-            known = self._all if self._all is not None else self._shortlist([])
-            known = Shortlist.joined([known, *self.batches(after=int(known.marks.max(initial=0)))])
-            if np.count_nonzero(np.diff(known.marks, prepend=0)) != count:  # some were deleted
-                known = Shortlist.joined([self._shortlist([]), *self.batches(after=0)])
-            self._all, self._codes = known, None
+            self._codes = None
+            self._append(self._all if self._all is not None else self._shortlist([]))
+            assert self._all is not None
+            if np.count_nonzero(np.diff(self._all.marks, prepend=0)) != count:  # some were deleted
+                self._append(self._shortlist([]))
         self._revision = revision
+
+    def _append(self, known: Shortlist) -> None:
+        """Add the newer marks in spare room: copying all for each new file would bloat a server."""
+        new = list(self.batches(after=int(known.marks.max(initial=0))))
+        end = len(known) + sum(map(len, new))
+        if end > len(self._room):
+            self._room = np.empty((2 * end, self._width), np.float32)
+            self._room[: len(known)] = known.rows
+        if new:
+            np.concatenate([part.rows for part in new], out=self._room[len(known) : end])
+        labels = Shortlist.joined(replace(part, rows=part.marks) for part in (known, *new))
+        self._all = replace(labels, rows=self._room[:end])
 
     def count(self) -> int:
         """Of marks."""
@@ -103,7 +115,7 @@ class VectorIndex:
             return _best(self.of_marks(few), likeness, count, scope.kind)
         if self._all is not None:
             return _best(self._all, likeness, count, scope.kind)
-        depth = int(LOOKED_UP * count)
+        depth = count
         while True:
             marks, more = self._likely(views, depth)
             found = _best(self.of_marks(marks, scope), likeness, count, scope.kind)

@@ -1,6 +1,5 @@
 """Workers of a Dask cluster."""
 
-import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -8,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.workers.pool import PATIENCE, Lost, Pool
+from inkdex.jobs.workers.pool import PATIENCE, Lost, Pool, keep_memory
 
 CONNECTING = 10  # seconds
 RECOUNT_EVERY = 50  # bundles, since workers come and go
@@ -79,6 +78,6 @@ class _Call:
     def __call__(self) -> object:
         import cv2
 
-        os.environ.setdefault("INKDEX_THREADS", "1")
+        keep_memory()
         cv2.setNumThreads(1)
         return self._work(*self._arguments)

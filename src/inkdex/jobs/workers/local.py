@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from inkdex.jobs.workers.pool import PATIENCE, Lost, Pool, Result, Task
+from inkdex.jobs.workers.pool import PATIENCE, Lost, Pool, Result, Task, keep_memory
 
 IDLE = 20  # seconds after which a worker without work exits
 MOST_MEMORY = 4 << 30  # bytes for a worker; the largest page that is allowed needs about 3 GiB
@@ -21,8 +21,6 @@ MOST_MEMORY = 4 << 30  # bytes for a worker; the largest page that is allowed ne
 ONE_THREAD = dict.fromkeys(
     ("INKDEX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
 )
-# glibc would hand each page's memory back, and clearing it anew takes a fifth of the time.
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(96 << 20)}
 
 
 class LocalPool(Pool):
@@ -54,7 +52,7 @@ class LocalPool(Pool):
                 self._executor = self._executor or loky.ProcessPoolExecutor(
                     self.size(),
                     timeout=self._idle,
-                    env=ONE_THREAD | KEEP_MEMORY,
+                    env=ONE_THREAD,
                     initializer=_settle_in,
                     initargs=(os.getpid(), self._niceness),
                 )
@@ -98,6 +96,7 @@ def _settle_in(parent: int, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    keep_memory()
     if sys.platform == "linux":
         import resource
 

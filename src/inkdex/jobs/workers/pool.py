@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 PATIENCE = 300.0  # seconds for one bundle of tasks
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3  # from malloc.h
 AHEAD = 4  # bundles in flight for each worker
 
 
@@ -71,6 +73,18 @@ class Pool(ABC):
     @abstractmethod
     def wait(self, future: Any) -> Any:
         """Its result, or `Lost`."""
+
+
+@cache
+def keep_memory() -> None:
+    """In a worker. glibc would hand each page's memory back, and clearing it anew is slow."""
+    import ctypes
+    import platform
+
+    if platform.libc_ver()[0] == "glibc":
+        sizes = {M_MMAP_THRESHOLD: 32 << 20, M_TRIM_THRESHOLD: 96 << 20, M_TOP_PAD: 64 << 20}
+        for option, size in sizes.items():
+            ctypes.CDLL(None).mallopt(option, size)
 
 
 def work_through(work: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:

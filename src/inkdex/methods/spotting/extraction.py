@@ -14,6 +14,7 @@ from inkdex.pixels import Gray, Ink, fit, quantile, resize, rim, shrink
 
 SCAN_SIDE = 1600  # pixels on the long side, at most
 PHOTO_SIDE = (700, 1200)  # pixels on the long side, least and most
+MOST_ENLARGED = 3  # times; a thumbnail has no more to show
 MOST_ON_SCAN, MOST_ON_PHOTO, MOST_IN_CROP = 1200, 2500, 250  # keypoints
 CROP_SIDE = (140, 220)  # pixels on the long side, least and most
 SCAN_CONTRAST, PHOTO_CONTRAST = 0.04, 0.025  # SIFT's default loses logos on cloth and in shade
@@ -32,7 +33,11 @@ def is_photo(page: Gray) -> bool:
         cv2.dilate(sample, np.ones((31, 31), np.uint8)), 0.6 * quantile(sample, 0.95)
     )
     toned = ((sample > 4) & (sample < 0.8 * paper)).view(np.uint8)
-    return bool(cv2.erode(toned, np.ones((2, 2), np.uint8)).mean() > MID_TONES)
+    broad = cv2.erode(toned, np.ones((2, 2), np.uint8))
+    down, across = (side // 4 for side in broad.shape)
+    middle = broad[down : len(broad) - down, across : broad.shape[1] - across]
+    # A letter on a desk has its tones all round it, and none in the middle.
+    return bool(broad.mean() > MID_TONES and middle.mean() > MID_TONES / 4)
 
 
 @dataclass(frozen=True)
@@ -62,9 +67,8 @@ class Extractor:
         return _spread(joined(size_of(small), parts), MOST_ON_SCAN)
 
     def of_photo(self, photo: Gray) -> Points:
-        return self.find(fit(photo, np.clip(max(photo.shape), *PHOTO_SIDE)), None, PHOTO_CONTRAST)[
-            :MOST_ON_PHOTO
-        ]
+        side = min(np.clip(max(photo.shape), *PHOTO_SIDE), MOST_ENLARGED * max(photo.shape))
+        return self.find(fit(photo, side), None, PHOTO_CONTRAST)[:MOST_ON_PHOTO]
 
     def of_crop(self, crop: Gray, squeeze: tuple[float, float] = (1, 1)) -> Points:
         """`squeeze` narrows the crop first, as a slanted view would."""
