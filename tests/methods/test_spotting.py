@@ -149,3 +149,10 @@ def test_each_baseline_prefers_the_true_logo(matcher):
         matcher(reference, extractor.of_photo(photo_with(0, (n, 100, 100, 10))[0])) for n in (2, 5)
     )
     assert true > 2 * false + 5
+
+
+def test_a_letter_on_a_desk_is_no_photograph():
+    desk = np.full((2100, 1700), 110, np.uint8)
+    desk[220:1874, 230:1470] = to_gray(known("a1.png").image)
+    assert not is_photo(desk)
+    assert is_photo(photo_with(0)[0])

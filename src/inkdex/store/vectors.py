@@ -63,8 +63,11 @@ class VectorIndex:
         self._room = np.empty((0, width), np.float32)
         self._codes: Any = None
 
+    def _is_small(self) -> bool:
+        return self._cache.count(at_most=FEW_MARKS + 1) <= FEW_MARKS
+
     def tend(self, changed: bool) -> None:
-        if self._cache.count(at_most=FEW_MARKS + 1) <= FEW_MARKS:
+        if self._is_small():
             self._cache.discard()
         else:
             self._cache.tend(changed)
@@ -73,17 +76,19 @@ class VectorIndex:
     def _refresh(self) -> None:
         if (revision := self._db.revision()) == self._revision:
             return
-        count = self._cache.count(at_most=FEW_MARKS + 1)
-        if count > FEW_MARKS:
+        if not self._is_small():
             self._all = self._codes = None
             self._codes = self._cache.current()
         else:
             self._codes = None
-            self._append(self._all if self._all is not None else self._shortlist([]))
-            assert self._all is not None
-            if np.count_nonzero(np.diff(self._all.marks, prepend=0)) != count:  # some were deleted
-                self._append(self._shortlist([]))
+            intact = self._all is not None and self._all_exist(self._all.marks)
+            self._append(self._all if self._all and intact else self._shortlist([]))
         self._revision = revision
+
+    def _all_exist(self, marks: Floats) -> bool:
+        query = "SELECT count(*) FROM marks WHERE layer = ? AND id <= ?"
+        there = self._db.value(query, self._layer.id, int(marks.max(initial=0)))
+        return bool(there == np.count_nonzero(np.diff(marks, prepend=0)))
 
     def _append(self, known: Shortlist) -> None:
         """Add the newer marks in spare room: copying all for each new file would bloat a server."""
