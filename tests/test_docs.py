@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 from servers import serving
-from typer.main import get_command
 
 import inkdex
-from inkdex.cli import application
+from inkdex.cli import app
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -53,13 +52,13 @@ def test_the_http_examples_run(tmp_path):
 
 def flags_of(command):
     yield from (flag for option in command.params for flag in option.opts if flag[0] == "-")
-    for inner in getattr(command, "commands", {}).values():
-        yield from flags_of(inner)
+    for name in command.list_commands(None) if hasattr(command, "commands") else ():
+        yield from flags_of(command.get_command(None, name))
 
 
 def test_every_flag_and_route_is_documented(served):
     manual = "".join(page.read_text() for page in PAGES)
-    assert {flag for flag in flags_of(get_command(application())) if flag not in manual} == set()
+    assert {flag for flag in flags_of(app) if flag not in manual} == set()
     routes = served.get("/openapi.json").json()["paths"]
     assert {route for route in routes if f"{route}`" not in manual} == set()
 

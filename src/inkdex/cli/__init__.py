@@ -5,13 +5,13 @@ import os
 import sys
 import warnings
 from pkgutil import resolve_name
-from typing import Annotated
 
-import typer
+import click
 
 from inkdex import InkdexError
 
-# Each command's module. Only the one that is asked for is loaded, as all would double the start.
+INTERRUPTED = 130  # exit status, as shells report Ctrl-C
+# Each command's module, which is loaded only when it is asked for.
 COMMANDS = {
     "demo": "finding",
     "serve": "serving",
@@ -32,49 +32,38 @@ COMMANDS = {
 }
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib import metadata
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
 
-        print("inkdex", metadata.version("inkdex"))
-        raise typer.Exit
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = COMMANDS.get(cmd_name)
+        return resolve_name(f"inkdex.cli.{module}:{cmd_name}") if module else None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
 
 
-def _inkdex(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
+@click.group(cls=_Commands)
+@click.version_option(package_name="inkdex", message="inkdex %(version)s")
+def app() -> None:
     """Find, name and sort scanned documents by their logos, signatures and stamps."""
 
 
-def application(asked: str = "") -> typer.Typer:
-    app = typer.Typer(
-        callback=_inkdex,
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-    )
-    for name in [asked] if asked in COMMANDS else COMMANDS:
-        command = resolve_name(f"inkdex.cli.{COMMANDS[name]}:{name}")
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name)
-        else:
-            app.command(name)(command)
-    return app
-
-
 def main() -> None:
-    asked = "".join(sys.argv[1:2])
     gc.set_threshold(50_000)  # imports make many objects and no garbage
-    if asked != "discover":  # only it multiplies large matrices, and idle BLAS threads spin
+    if sys.argv[1:2] != [
+        "discover"
+    ]:  # only it multiplies large matrices, and idle BLAS threads spin
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from inkdex.cli.output import say, shown
 
     warnings.formatwarning = lambda message, *_, **__: f"{shown(message)}\n"
     try:
-        application(asked)(prog_name="inkdex")
+        app(prog_name="inkdex")
     except InkdexError as error:
         say(str(error))
         sys.exit(error.exit_status)

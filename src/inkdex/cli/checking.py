@@ -2,38 +2,37 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, cast
+from typing import cast
 
-import typer
+import click
 
-from inkdex import DEFAULT_METHOD, Check, Kind, UsageError
+from inkdex import Check, Kind, UsageError
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, shown
 
 
+@click.command
+@options.paths
+@click.option("--as", "name", metavar="NAME", help="The enrolled name whose mark is expected.")
+@options.value("--require", "KINDS", "Such as signature,stamp or signature:2.", multiple=True)
+@options.value("--draw", "DIR", "Draw where each mark differs from the example.", options.PATH)
+@options.kind
+@options.reading
 def verify(
-    paths: options.Paths,
-    name: Annotated[
-        str | None,
-        typer.Option("--as", metavar="NAME", help="The enrolled name whose mark is expected."),
-    ] = None,
-    require: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KINDS", help="Such as signature,stamp or signature:2."),
-    ] = None,
-    draw: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Draw where each mark differs from the example."),
-    ] = None,
-    kind: options.Kind = None,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    paths: Sequence[str],
+    name: str | None,
+    require: Sequence[str],
+    draw: Path | None,
+    kind: Kind | None,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
     """Check that marks are unaltered, or that none is lacking."""
-    counts = _counts(require or [])
+    counts = _counts(require)
     with output.working("Verifying", index, method, password) as archive:
         checks = archive.verify(paths, name, require=counts, kind=kind)
     if json:
@@ -60,7 +59,7 @@ def verify(
     output.finish(checks.failures, checks.passed_over)
 
 
-def _counts(require: list[str]) -> Counter[Kind]:
+def _counts(require: Sequence[str]) -> Counter[Kind]:
     counts: Counter[Kind] = Counter()
     for item in (item for flag in require for item in flag.split(",")):
         if not (found := re.fullmatch(r"\s*([a-z]+?)s?(?:[:=](\d+))?\s*", item.lower())):
@@ -73,26 +72,29 @@ def _lacks(check: Check) -> str:
     return ", ".join(counted(count, kind) for kind, count in check.missing.items())
 
 
+@click.command
+@click.argument("labelled_set", metavar="SET", type=options.PATH)
+@options.value(
+    "--report", "FILE", "Where the HTML report goes.", options.PATH, default="inkdex-report.html"
+)
+@options.value("--split", "NAME", "The split to take queries from. Default: val.")
+@options.kind
+@options.method
+@options.password
+@options.json
 def evaluate(
-    labelled_set: Annotated[
-        Path,
-        typer.Argument(
-            metavar="SET", help="pages/ with marks.csv, or a folder of crops for each name."
-        ),
-    ],
-    report: Annotated[
-        Path, typer.Option(metavar="FILE", help="Where the HTML report goes.")
-    ] = Path("inkdex-report.html"),
-    split: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The split to take queries from. Default: val."),
-    ] = None,
-    kind: options.Kind = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    labelled_set: Path,
+    report: Path,
+    split: str | None,
+    kind: Kind | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
-    """Measure a method on a labelled set, and write a report."""
+    """Measure a method on a labelled set, and write a report.
+
+    SET holds pages/ and marks.csv, or a folder of crops for each name.
+    """
     with output.working("Evaluating", None, method, password) as archive:
         result = archive.evaluate(labelled_set, split=split, kind=kind)
     if json:

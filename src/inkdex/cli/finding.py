@@ -2,21 +2,21 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import inkdex
-from inkdex import DEFAULT_METHOD, Hit
+from inkdex import DEFAULT_METHOD, Box, Hit, Kind
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, show
 
 
-def demo(
-    folder: Annotated[Path, typer.Argument(help="Where the samples go.")] = Path("inkdex-demo"),
-    json: options.Json = False,
-) -> None:
+@click.command
+@click.argument("folder", type=options.PATH, default="inkdex-demo")
+@options.json
+def demo(folder: Path, json: bool) -> None:
     """Index and search generated letters, and draw the hits."""
     with output.progress_bar("Indexing samples") as progress:
         result = inkdex.demo(folder, progress=progress)
@@ -31,42 +31,45 @@ def demo(
     )
     say(f"A picture of the hits: {result.sheet}")
     if sys.stdout.isatty():
-        typer.launch(str(result.sheet))
+        click.launch(str(result.sheet))
 
 
+@click.command
+@click.argument("queries", metavar="QUERY...", nargs=-1, required=True)
+@options.value(
+    "--top", "N", "Hits for each query. Default: every match, and 5 more.", options.COUNT
+)
+@options.page
+@options.box
+@options.flag("--pool", "Treat the queries as examples of one mark.")
+@options.value("--right", "MARK", "A hit that is right; repeatable.", int, multiple=True)
+@options.value("--wrong", "MARK", "A hit that is wrong; repeatable.", int, multiple=True)
+@options.value("--csv", "FILE", "Export the hits.", options.PATH)
+@options.sheet
+@options.value("--folder", "DIR", "Only files below this folder.")
+@options.kind
+@options.reading
 def search(
-    queries: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help="Crops, photos or whole pages.")
-    ],
-    top: Annotated[
-        int | None,
-        typer.Option(
-            min=1, metavar="N", help="Hits for each query. Default: every match, and 5 more."
-        ),
-    ] = None,
-    page: options.PageNumber = None,
-    box: options.Region = None,
-    pool: Annotated[
-        bool, typer.Option("--pool", help="Treat the queries as examples of one mark.")
-    ] = False,
-    right: Annotated[
-        list[int] | None, typer.Option(metavar="MARK", help="A hit that is right; repeatable.")
-    ] = None,
-    wrong: Annotated[
-        list[int] | None, typer.Option(metavar="MARK", help="A hit that is wrong; repeatable.")
-    ] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Export the hits.")] = None,
-    sheet: options.Sheet = None,
-    folder: Annotated[
-        str | None, typer.Option(metavar="DIR", help="Only files below this folder.")
-    ] = None,
-    kind: options.Kind = None,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    queries: Sequence[str],
+    top: int | None,
+    page: int | None,
+    box: Box | None,
+    pool: bool,
+    right: Sequence[int],
+    wrong: Sequence[int],
+    csv: Path | None,
+    sheet: Path | None,
+    folder: str | None,
+    kind: Kind | None,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
-    """Find the pages that carry a mark."""
+    """Find the pages that carry a mark.
+
+    A QUERY is a crop, a photo or a whole page.
+    """
     groups = [queries] if pool else [[query] for query in queries]
     if len(groups) > 1 and (right or wrong):
         raise inkdex.UsageError(
@@ -83,8 +86,8 @@ def search(
                     kind=kind,
                     page=page,
                     box=box,
-                    right=right or (),
-                    wrong=wrong or (),
+                    right=right,
+                    wrong=wrong,
                     folder=folder,
                 )
             except (inkdex.UnreadableError, inkdex.NoMarkError) as error:
@@ -99,7 +102,7 @@ def search(
                 unmatched = True
             every += hits
         if refused == len(groups):
-            raise typer.Exit(1)
+            raise click.exceptions.Exit(1)
         if unmatched:
             say("For a drawing, or part of a mark, search again with --method keypoints.")
         if sheet:
@@ -107,7 +110,7 @@ def search(
     if csv:
         inkdex.write_hits(csv, every)
     if refused:
-        raise typer.Exit(output.SOME_UNREADABLE)
+        raise click.exceptions.Exit(output.SOME_UNREADABLE)
 
 
 def _print_hits(query: str, hits: list[Hit]) -> None:
@@ -122,19 +125,22 @@ def _print_hits(query: str, hits: list[Hit]) -> None:
     print()
 
 
+@click.command
+@options.paths
+@options.value("--min-score", "S", "Show more doubtful marks, or fewer.", click.FloatRange(0, 1))
+@options.value("--draw", "DIR", "Draw each page with its boxes.", options.PATH)
+@options.kind
+@options.method
+@options.password
+@options.json
 def detect(
-    paths: options.Paths,
-    min_score: Annotated[
-        float | None,
-        typer.Option(min=0, max=1, metavar="S", help="Show more doubtful marks, or fewer."),
-    ] = None,
-    draw: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Draw each page with its boxes.")
-    ] = None,
-    kind: options.Kind = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    paths: Sequence[str],
+    min_score: float | None,
+    draw: Path | None,
+    kind: Kind | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
     """List the marks on each page. It needs no index."""
     with output.working("Detecting", None, method, password) as archive:
@@ -149,7 +155,7 @@ def detect(
         output.print_table(("file", "page", "kind", "score", "box"), rows)
     if draw:
         drawn = (
-            (p.path, p.page, inkdex.draw_marks(p.path, p.marks, p.page, password or ()))
+            (p.path, p.page, inkdex.draw_marks(p.path, p.marks, p.page, password))
             for p in pages
             if p.path
         )

@@ -1,25 +1,33 @@
 """The commands that keep an index in step with the scans."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
+from typing import get_args
 
-import typer
+import click
 
-from inkdex import DEFAULT_METHOD, Archive, Device, IndexReport
+from inkdex import Archive, Device, IndexReport
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, show, shown
 
 
+@click.command
+@options.paths
+@options.watch
+@options.value("--scheduler", "ADDRESS", "Read the files on this Dask cluster.")
+@click.option(
+    "--device", type=click.Choice(get_args(Device)), default="cpu", help="Where the networks run."
+)
+@options.reading
 def index(
-    paths: options.Paths,
-    watch: options.Watch = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Read the files on this Dask cluster.")
-    ] = None,
-    device: Annotated[Device, typer.Option(help="Where the networks run.")] = "cpu",
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    paths: Sequence[str],
+    watch: bool,
+    scheduler: str | None,
+    device: Device,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
     """Add files and folders to the index. Run it again to update or resume."""
     try:
@@ -59,7 +67,11 @@ def _print_report(report: IndexReport, json: bool) -> None:
         )
 
 
-def remove(paths: options.Paths, index: options.Index = None, json: options.Json = False) -> None:
+@click.command
+@options.paths
+@options.index
+@options.json
+def remove(paths: Sequence[str], index: Path | None, json: bool) -> None:
     """Take files out of the index, with their stored pictures. The scans stay."""
     with Archive(index) as archive:
         removed = archive.remove_files(paths)
@@ -69,13 +81,13 @@ def remove(paths: options.Paths, index: options.Index = None, json: options.Json
         show(f"Removed {counted(removed, 'file')} from the index.")
 
 
-def relocate(
-    old: Annotated[str, typer.Argument(help="The folder as it was indexed.")],
-    new: Annotated[str, typer.Argument(help="Where it is now.")],
-    index: options.Index = None,
-    json: options.Json = False,
-) -> None:
-    """Point the index at scans that have moved."""
+@click.command
+@click.argument("old")
+@click.argument("new")
+@options.index
+@options.json
+def relocate(old: str, new: str, index: Path | None, json: bool) -> None:
+    """Point the index at scans that have moved from OLD to NEW."""
     with Archive(index) as archive:
         moved = archive.relocate(old, new)
     if json:
@@ -84,7 +96,10 @@ def relocate(
         show(f"Pointed {counted(moved, 'file')} to {new}.")
 
 
-def status(index: options.Index = None, json: options.Json = False) -> None:
+@click.command
+@options.index
+@options.json
+def status(index: Path | None, json: bool) -> None:
     """Show what the index holds, and which files failed."""
     with Archive(index) as archive:
         state = archive.status()

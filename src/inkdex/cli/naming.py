@@ -2,49 +2,49 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
 import inkdex
-from inkdex import DEFAULT_METHOD, Archive, Group, Name, UsageError
+from inkdex import Archive, Box, Group, Kind, Name, UsageError
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, show, shown
 
-MinPages = Annotated[int, typer.Option(min=1, metavar="N", help="Leave out groups on fewer pages.")]
 
-
+@click.command
+@click.argument("name")
+@click.argument("examples", metavar="[EXAMPLE]...", nargs=-1, type=options.PATH)
+@options.value("--printed", "TEXT", "The name as its letterhead prints it.")
+@options.value("--group", "N", "Take the examples from this group of `discover`.", options.COUNT)
+@options.page
+@options.box
+@options.kind
+@options.reading
 def enroll(
-    name: Annotated[
-        str,
-        typer.Argument(metavar="NAME", help="Or, alone, a folder with a subfolder for each name."),
-    ],
-    examples: Annotated[
-        list[Path] | None, typer.Argument(metavar="EXAMPLE", help="Crops, or folders of them.")
-    ] = None,
-    printed: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The name as its letterhead prints it.")
-    ] = None,
-    group: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Take the examples from this group of `discover`."),
-    ] = None,
-    page: options.PageNumber = None,
-    box: options.Region = None,
-    kind: options.Kind = None,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    name: str,
+    examples: Sequence[Path],
+    printed: str | None,
+    group: int | None,
+    page: int | None,
+    box: Box | None,
+    kind: Kind | None,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
-    """Teach a name from one or more crops."""
+    """Teach a name from one or more crops.
+
+    An EXAMPLE may be a folder. NAME alone may be a folder with a subfolder for each name.
+    """
     enrolled: inkdex.Batch[Name] = inkdex.Batch()
     if group and examples:
         raise UsageError("Give examples or --group, not both.")
-    with Archive(index, method=method, passwords=password or ()) as archive:
+    with Archive(index, method=method, passwords=password) as archive:
         if group:
             enrolled.append(
                 archive.enroll(name, _group(archive, group), kind=kind, printed=printed)
@@ -53,7 +53,7 @@ def enroll(
             enrolled = archive.enroll_folder(name, kind=kind)
         else:
             enrolled.append(
-                archive.enroll(name, examples or (), kind=kind, printed=printed, page=page, box=box)
+                archive.enroll(name, examples, kind=kind, printed=printed, page=page, box=box)
             )
     print_names(enrolled, json)
     if printed and not inkdex.ocr_installed():
@@ -68,15 +68,13 @@ def _group(archive: Archive, number: int) -> Group:
     return groups[number - 1]
 
 
+@click.command
+@options.value("--rename", "OLD NEW", "Change a name.", nargs=2)
+@options.value("--remove", "NAME", "Forget a name and its examples.")
+@options.index
+@options.json
 def names(
-    rename: Annotated[
-        tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Change a name.")
-    ] = None,
-    remove: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Forget a name and its examples.")
-    ] = None,
-    index: options.Index = None,
-    json: options.Json = False,
+    rename: tuple[str, str] | None, remove: str | None, index: Path | None, json: bool
 ) -> None:
     """List, rename or remove the enrolled names."""
     with Archive(index) as archive:
@@ -99,14 +97,19 @@ def print_names(enrolled: Iterable[Name], json: bool) -> None:
         show("No names are enrolled.")
 
 
+@click.command
+@options.paths
+@options.kind
+@options.classifier
+@options.reading
 def identify(
-    paths: options.Paths,
-    kind: options.Kind = None,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    classifier: options.Classifier = None,
-    json: options.Json = False,
+    paths: Sequence[str],
+    kind: Kind | None,
+    classifier: str | None,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
     """Name the enrolled marks on each page."""
     with output.working("Identifying", index, method, password, classifier) as archive:
@@ -124,31 +127,33 @@ def identify(
     output.finish(pages.failures, pages.passed_over)
 
 
+@click.command
+@options.paths
+@options.value("--to", "DIR", "Where the folders go.", options.PATH, required=True)
+@click.option(
+    "--by", "--kind", "by", type=options.KIND, help="Default: logo, else stamp, else signature."
+)
+@options.flag("--move", "Move the files instead of copying.")
+@options.flag("--link", "Make symbolic links instead of copies.")
+@options.flag("--split", "Cut a PDF where a letterhead starts a document.")
+@options.flag("--dry-run", "Show the result and change nothing.")
+@options.watch
+@options.classifier
+@options.reading
 def sort(
-    paths: options.Paths,
-    to: Annotated[Path, typer.Option(metavar="DIR", help="Where the folders go.")],
-    by: Annotated[
-        inkdex.Kind | None,
-        typer.Option("--by", "--kind", help="Default: logo, else stamp, else signature."),
-    ] = None,
-    move: Annotated[
-        bool, typer.Option("--move", help="Move the files instead of copying.")
-    ] = False,
-    link: Annotated[
-        bool, typer.Option("--link", help="Make symbolic links instead of copies.")
-    ] = False,
-    split: Annotated[
-        bool, typer.Option("--split", help="Cut a PDF where a letterhead starts a document.")
-    ] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the result and change nothing.")
-    ] = False,
-    watch: options.Watch = False,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    classifier: options.Classifier = None,
-    json: options.Json = False,
+    paths: Sequence[str],
+    to: Path,
+    by: Kind | None,
+    move: bool,
+    link: bool,
+    split: bool,
+    dry_run: bool,
+    watch: bool,
+    classifier: str | None,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
     """File documents by name, and strangers into `unknown`."""
     if move and link:
@@ -187,14 +192,19 @@ def _print_filed(filed: inkdex.Batch[inkdex.Filed], to: Path, dry_run: bool, jso
     output.finish(filed.failures, filed.passed_over)
 
 
+@click.command
+@options.value("--min-pages", "N", "Leave out groups on fewer pages.", options.COUNT, default=2)
+@options.sheet
+@options.kind
+@options.reading
 def discover(
-    min_pages: MinPages = 2,
-    sheet: options.Sheet = None,
-    kind: options.Kind = None,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
-    json: options.Json = False,
+    min_pages: int,
+    sheet: Path | None,
+    kind: Kind | None,
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
+    json: bool,
 ) -> None:
     """Group the marks that recur in the index, largest group first."""
     with output.working("Updating the index", index, method, password) as archive:

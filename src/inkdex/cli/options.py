@@ -1,55 +1,47 @@
 """Flags that mean the same in every command."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 import inkdex
 
-Paths = Annotated[
-    list[str], typer.Argument(metavar="PATH", help="Files, folders and URLs such as s3://bucket.")
-]
-Index = Annotated[
-    Path | None,
-    typer.Option(
-        "--index", metavar="DIR", help="The index. Default: INKDEX_INDEX, else your data folder."
-    ),
-]
-Method = Annotated[
-    str,
-    typer.Option(
-        "--method", metavar="NAME", help="learned, keypoints, context, shape, texture or gsc."
-    ),
-]
-Watch = Annotated[
-    bool, typer.Option("--watch", help="Go on, and take each file once it is fully written.")
-]
-Classifier = Annotated[
-    str | None,
-    typer.Option("--classifier", metavar="NAME", help="For the shape method: svm, nn or knn."),
-]
-Kind = Annotated[inkdex.Kind | None, typer.Option("--kind", help="Only marks of this kind.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
-Passwords = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--password", metavar="TEXT", help="A password to try on locked PDFs; repeatable."
-    ),
-]
-PageNumber = Annotated[
-    int | None,
-    typer.Option("--page", min=1, metavar="N", help="Take the mark from this page of the file."),
-]
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+PATH = click.Path(path_type=Path, readable=False)
+KIND = click.Choice(inkdex.KINDS)
+COUNT = click.IntRange(min=1)
 
 
-Region = Annotated[
-    inkdex.Box | None,
-    typer.Option(
-        "--box", parser=inkdex.Box.parse, metavar="X,Y,W,H", help="Where the mark is, in pixels."
-    ),
-]
-Sheet = Annotated[
-    Path | None,
-    typer.Option("--sheet", metavar="FILE", help="Draw a contact sheet, such as hits.png."),
-]
+def flag(name: str, help: str) -> Decorator:
+    return click.option(name, is_flag=True, help=help)
+
+
+def value(name: str, metavar: str, help: str, type: Any = str, **more: Any) -> Decorator:
+    return click.option(name, metavar=metavar, help=help, type=type, **more)
+
+
+paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+index = value("--index", "DIR", "The index. Default: INKDEX_INDEX, else your data folder.", PATH)
+method = value(
+    "--method",
+    "NAME",
+    "learned (the default), keypoints, context, shape, texture or gsc.",
+    default=inkdex.DEFAULT_METHOD,
+)
+classifier = value("--classifier", "NAME", "For the shape method: svm, nn or knn.")
+kind = click.option("--kind", type=KIND, help="Only marks of this kind.")
+json = flag("--json", "Print JSON Lines.")
+password = value(
+    "--password", "TEXT", "A password to try on locked PDFs; repeatable.", multiple=True
+)
+page = value("--page", "N", "Take the mark from this page of the file.", COUNT)
+box = value("--box", "X,Y,W,H", "Where the mark is, in pixels.", inkdex.Box.parse)
+sheet = value("--sheet", "FILE", "Draw a contact sheet, such as hits.png.", PATH)
+watch = flag("--watch", "Go on, and take each file once it is fully written.")
+
+
+def reading(command: Callable[..., None]) -> Callable[..., None]:
+    """The flags of every command that reads scans with an index."""
+    return index(method(password(json(command))))

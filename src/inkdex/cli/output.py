@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-import typer
+import click
 from PIL import Image
 
 import inkdex
@@ -54,7 +54,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for place, line in enumerate(lines):
         text = "  ".join(map(set_cell_size, line, widths))
-        typer.secho("  " + text.rstrip(), bold=place == 0 or None)
+        click.secho("  " + text.rstrip(), bold=place == 0 or None)
 
 
 def save_picture(picture: Image.Image, to: Path) -> None:
@@ -84,7 +84,7 @@ def working(
     doing: str,
     index: Path | None,
     method: str,
-    passwords: list[str] | None,
+    passwords: Sequence[str],
     classifier: str | None = None,
 ) -> Iterator[Archive]:
     """An archive that reports its progress."""
@@ -94,7 +94,7 @@ def working(
             index,
             method=method,
             classifier=classifier,
-            passwords=passwords or (),
+            passwords=passwords,
             progress=progress,
         ) as archive,
     ):
@@ -142,7 +142,7 @@ def finish(failures: Sequence[UnreadableError], passed_over: int = 0) -> None:
     for error in failures:
         say(f"Cannot read {shown(error.path)}: {error.cause}.")
     if failures:
-        raise typer.Exit(SOME_UNREADABLE)
+        raise click.exceptions.Exit(SOME_UNREADABLE)
 
 
 def watching(arrivals: Iterable[list[Location]]) -> Iterator[list[Location]]:
@@ -159,5 +159,5 @@ def going_on() -> Iterator[None]:
         yield
     except UnreadableError as error:
         say(str(error))
-    except typer.Exit:
+    except click.exceptions.Exit:
         pass

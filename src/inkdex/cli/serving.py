@@ -1,30 +1,37 @@
 """The command that opens the web app."""
 
 import sys
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
 
-import typer
+import click
 
-from inkdex import DEFAULT_METHOD
 from inkdex.cli import options
 from inkdex.cli.output import say
 
 
+@click.command
+@options.value(
+    "--port", "N", "Default: 8471. 0 takes a free one.", click.IntRange(0, 65535), default=8471
+)
+@options.value(
+    "--host", "ADDRESS", "Any but a loopback address needs a token.", default="127.0.0.1"
+)
+@options.value(
+    "--token", "TEXT", "Default: INKDEX_TOKEN, or a random one if needed.", envvar="INKDEX_TOKEN"
+)
+@options.value("--allow-host", "NAME", "A name that clients use; repeatable.", multiple=True)
+@options.index
+@options.method
+@options.password
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8471,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
-    ] = "127.0.0.1",
-    token: Annotated[
-        str | None,
-        typer.Option(envvar="INKDEX_TOKEN", help="Default: a random one, where one is needed."),
-    ] = None,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A name that clients use; repeatable.")
-    ] = None,
-    index: options.Index = None,
-    method: options.Method = DEFAULT_METHOD,
-    password: options.Passwords = None,
+    port: int,
+    host: str,
+    token: str | None,
+    allow_host: Sequence[str],
+    index: Path | None,
+    method: str,
+    password: Sequence[str],
 ) -> None:
     """Open the web app and the HTTP API."""
     from inkdex import web
@@ -32,7 +39,7 @@ def serve(
     def ready(address: str) -> None:
         say(f"inkdex is at {address}")
         if sys.stderr.isatty() and host == "127.0.0.1" and "token" not in address:
-            typer.launch(address)
+            click.launch(address)
 
-    settings = web.Settings(index, method, password or ())
-    web.serve(settings, web.Access.of(host, token, allow_host or ()), port, ready)
+    settings = web.Settings(index, method, password)
+    web.serve(settings, web.Access.of(host, token, allow_host), port, ready)
