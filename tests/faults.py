@@ -86,17 +86,23 @@ class Trial:
         self.index, self.expected = index, outcome(scans, index)
 
     def survives_a_kill(self, step, seed):
-        """Returns whether the process was still running when it was killed."""
         index = self.scans.parent / f"killed-{step}-{seed}"
-        shutil.copytree(self.scans.parent / f"before-{step}", index)
-        todo = steps(self.scans, index)
-        with subprocess.Popen(
-            todo[step], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        ) as process:
-            time.sleep(self.seconds[step] * random.Random(seed).uniform(0.3, 0.95))
-            process.kill()
+        todo, delay = (
+            steps(self.scans, index),
+            self.seconds[step] * random.Random(seed).uniform(0.3, 1),
+        )
+        while True:
+            shutil.copytree(self.scans.parent / f"before-{step}", index)
+            with subprocess.Popen(
+                todo[step], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ) as process:
+                time.sleep(delay)
+                process.kill()
+            if process.returncode:
+                break
+            shutil.rmtree(index)  # it had finished, so the next kill comes sooner
+            delay *= 0.8
         assert_whole(index)
         for later in list(todo)[list(todo).index(step) :]:
             subprocess.run(todo[later], check=True, stdout=subprocess.DEVNULL)
         assert outcome(self.scans, index) == self.expected
-        return process.returncode != 0
