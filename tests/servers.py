@@ -17,6 +17,8 @@ NO_CHATTER = ["--disable-background-networking", "--disable-component-update", "
 @contextmanager
 def running(*words, **options):
     """A Python module as a process, which is interrupted at the end."""
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([sys.executable, "-m", *map(str, words)], **options) as process:
         try:
             yield process
