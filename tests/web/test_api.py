@@ -161,3 +161,10 @@ def test_what_replaces_an_indexed_file_is_not_served(tmp_path, letters, fresh):
         for path in ("original", "pages/1/image"):
             assert "has changed" in client.get(f"/api/files/1/{path}").json()["detail"]
         assert client.get("/api/marks/1/picture").status_code == 200
+
+
+def test_a_service_manager_stops_the_server_quietly(tmp_path):
+    with serving(tmp_path / "index") as client:
+        client.get("/api/health")
+        client.process.terminate()
+        assert (client.process.wait(60), client.process.stderr.read()) == (0, "")

@@ -1,5 +1,6 @@
 """The command that opens the web app."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -41,5 +42,7 @@ def serve(
         if sys.stderr.isatty() and host == "127.0.0.1" and "token" not in address:
             click.launch(address)
 
+    # Exit in order, or the workers would be left to clean up after the server, and complain.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     settings = web.Settings(index, method, password)
     web.serve(settings, web.Access.of(host, token, allow_host), port, ready)
