@@ -24,6 +24,8 @@ SHRUNK = 0.75  # share of its records that must still exist
 class Recipe:
     table: str
     column: str
+    few: int
+    """Records up to which no cache is kept."""
     batch: int
     """Records decoded at a time. About as many may wait unsaved, for each reader to add."""
     sample: int
@@ -60,6 +62,9 @@ class Cache:
             self._db.value(f"SELECT count(*) FROM ({query})", self._layer.id, after, at_most)
         )
 
+    def is_needed(self) -> bool:
+        return self.count(at_most=self._recipe.few + 1) > self._recipe.few
+
     def current(self) -> Any:
         """The index, with every record in it."""
         saved = self._saved()
@@ -75,6 +80,9 @@ class Cache:
 
     def tend(self, changed: bool) -> None:
         """Do now what would otherwise delay a search, or slow it."""
+        if not self.is_needed():
+            self._discard()
+            return
         saved = self._saved()
         if saved and changed:
             live = self.count()
@@ -89,7 +97,7 @@ class Cache:
             return
         self.current()
 
-    def discard(self) -> None:
+    def _discard(self) -> None:
         if self._saved():
             with self._db.transaction():
                 self._db.rows("DELETE FROM caches WHERE name = ?", self._name)

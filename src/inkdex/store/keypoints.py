@@ -35,24 +35,20 @@ class KeypointIndex:
         self, database: Database, layer: Layer, descriptors: Callable[[bytes], Floats]
     ) -> None:
         self._db, self._layer, self._descriptors = database, layer, descriptors
-        recipe = Recipe("keypoints", "points", BATCH, TRAINING_PAGES, self._decode, _trained)
+        recipe = Recipe(
+            "keypoints", "points", FEW_PAGES, BATCH, TRAINING_PAGES, self._decode, _trained
+        )
         self._cache = Cache(database, layer, recipe)
 
     def __bool__(self) -> bool:
         return bool(self._cache.count(at_most=1))
 
-    def _is_small(self) -> bool:
-        return self._cache.count(at_most=FEW_PAGES + 1) <= FEW_PAGES
-
     def tend(self, changed: bool) -> None:
-        if self._is_small():
-            self._cache.discard()
-        else:
-            self._cache.tend(changed)
+        self._cache.tend(changed)
 
     def shortlist(self, queries: Floats) -> list[int]:
         """Ids, likeliest first. Each keypoint votes once for a page, by how near it is."""
-        if self._is_small():
+        if not self._cache.is_needed():
             query = "SELECT id FROM keypoints WHERE layer = ? ORDER BY id"
             return [page for (page,) in self._db.rows(query, self._layer.id)]
         distances, labels = search(self._cache.current(), queries, NEIGHBOURS)

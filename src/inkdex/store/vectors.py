@@ -56,27 +56,23 @@ class Scope:
 class VectorIndex:
     def __init__(self, database: Database, layer: Layer, width: int) -> None:
         self._db, self._layer, self._width = database, layer, width
-        recipe = Recipe("marks", "vectors", BATCH, TRAINING_MARKS, self._decode, _trained)
+        recipe = Recipe(
+            "marks", "vectors", FEW_MARKS, BATCH, TRAINING_MARKS, self._decode, _trained
+        )
         self._cache = Cache(database, layer, recipe)
         self._revision: tuple[int, int] | None = None
         self._all: Shortlist | None = None
         self._room = np.empty((0, width), np.float32)
         self._codes: Any = None
 
-    def _is_small(self) -> bool:
-        return self._cache.count(at_most=FEW_MARKS + 1) <= FEW_MARKS
-
     def tend(self, changed: bool) -> None:
-        if self._is_small():
-            self._cache.discard()
-        else:
-            self._cache.tend(changed)
+        self._cache.tend(changed)
         self._revision = None
 
     def _refresh(self) -> None:
         if (revision := self._db.revision()) == self._revision:
             return
-        if not self._is_small():
+        if self._cache.is_needed():
             self._all = self._codes = None
             self._codes = self._cache.current()
         else:

@@ -30,8 +30,9 @@ class Cluster(Pool):
 
     def start(self, work: Callable[..., object], *arguments: object) -> Any:
         if self._started % RECOUNT_EVERY == 0:
-            self._size = max(1, sum(self._client.nthreads().values()))
-            if not self._started and not self._client.nthreads():
+            threads = sum(self._client.nthreads().values())
+            self._size = max(1, threads)
+            if not self._started and not threads:
                 warnings.warn(f"Waiting for workers to join {self._address}.", stacklevel=2)
         self._started += 1
         # Dask runs the earlier of two tasks first only if told to, and `each` waits in order.
