@@ -10,10 +10,10 @@ from pathlib import Path
 
 from benchmarks.sets import INKDEX, Shared, report, seconds, unique_copies
 from inkdex import DEFAULT_METHOD
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.describing import describe_page
 from inkdex.jobs.workspace import Workspace
 from inkdex.reading.files import FileState
+from inkdex.runtime.batches import Reader
 from tests.servers import dask_cluster
 
 COPIES = 4  # of Tobacco-800

@@ -17,7 +17,6 @@ from PIL import Image
 
 from benchmarks.sets import Shared, report
 from inkdex import DEFAULT_METHOD, Box
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.evaluate import trials
 from inkdex.jobs.evaluate.figures import figures_of
 from inkdex.jobs.evaluate.labels import Label, LabelledSet
@@ -25,6 +24,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.marks import size_of
 from inkdex.pixels import Gray, fit, rescale, resize
 from inkdex.reading.documents import read_page
+from inkdex.runtime.batches import Reader
 
 SETS = {"tobacco800": ("logo", "signature"), "staver": ("stamp",)}
 Changed = tuple[Gray, list[Label]]

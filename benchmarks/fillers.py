@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from inkdex import KINDS, Box, Mark
-from inkdex.jobs.workers.local import EVERY_CORE
 from inkdex.jobs.workspace import Workspace
 from inkdex.methods import networks
 from inkdex.methods.learned.inputs import FRAME, framed
 from inkdex.pixels import Floats, Ink, fit, to_png
 from inkdex.reading.files import FileState
+from inkdex.runtime.local import EVERY_CORE
 from inkdex.store.records import MarkRecord, PageRecord
 from inkdex.synthetic import drawing, wear
 from training.bank import shelf

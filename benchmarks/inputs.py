@@ -11,9 +11,9 @@ from PIL import Image
 import inkdex
 from benchmarks.sets import INKDEX, Shared, peak_megabytes, report, seconds
 from inkdex.jobs.describing import describe_page
-from inkdex.jobs.workers.local import EVERY_CORE
 from inkdex.methods import load_method
 from inkdex.reading.documents import read_page
+from inkdex.runtime.local import EVERY_CORE
 from inkdex.synthetic.letters import design, letter
 from tests.servers import finished, serving
 

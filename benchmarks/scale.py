@@ -15,13 +15,13 @@ import inkdex
 from benchmarks import fillers
 from benchmarks.sets import INKDEX, Shared, crop, named, peak_megabytes, report, seconds
 from benchmarks.web import Asker, seconds_for
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.evaluate import trials
 from inkdex.jobs.evaluate.figures import figures_of
 from inkdex.jobs.search import SHORTLIST
 from inkdex.jobs.workspace import Workspace
 from inkdex.methods.feedback import nearest
 from inkdex.pixels import to_png
+from inkdex.runtime.batches import Reader
 from inkdex.store.vectors import Scope
 from tests.servers import serving
 

@@ -21,9 +21,9 @@ from inkdex.jobs.queries import LARGEST_QUERY
 from inkdex.jobs.spotting import instances
 from inkdex.marks import Box, size_of
 from inkdex.methods import load_method
-from inkdex.methods.context import baselines
-from inkdex.methods.context.similarity import context_matches
 from inkdex.methods.published.binary import binarise
+from inkdex.methods.published.context import baselines
+from inkdex.methods.published.context.similarity import context_matches
 from inkdex.methods.spotting.extraction import SCAN_SIDE, SURROUND
 from inkdex.methods.spotting.points import STORED
 from inkdex.methods.spotting.text import non_text, non_text_by_rlsa

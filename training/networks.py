@@ -57,7 +57,7 @@ class Detector(nn.Module):
             return self.out(features.float())
 
 
-class Compass(nn.Module):
+class Orientation(nn.Module):
     """Ink (n, 1, h, w) to a logit for each number of quarter turns that the page has had.
 
     Each cell votes, and says how much its vote counts, so that a sparse page is as sure as a full.

@@ -10,13 +10,13 @@ from sklearn.svm import SVC
 
 from inkdex.marks import KINDS, Box, size_of
 from inkdex.methods import load_method
-from inkdex.methods.gsc import SIDE as SIGNATURE_SIDE
-from inkdex.methods.gsc.blocks import component_features, page_components
-from inkdex.methods.gsc.noise import contour_features
 from inkdex.methods.networks import WEIGHTS
 from inkdex.methods.published import regions
 from inkdex.methods.published.binary import Components, binarise
 from inkdex.methods.published.fitted import standardised
+from inkdex.methods.published.gsc import SIDE as SIGNATURE_SIDE
+from inkdex.methods.published.gsc.blocks import component_features, page_components
+from inkdex.methods.published.gsc.noise import contour_features
 from inkdex.pixels import Floats, fit, rescale
 from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick

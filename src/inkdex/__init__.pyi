@@ -1,10 +1,9 @@
 from .archive import Archive, demo, detect
 from .errors import InkdexError, NoMarkError, NotFoundError, UnreadableError, UsageError
-from .jobs.batches import Batch, Progress
+from .export.drawings import draw_marks
 from .jobs.demo import Demo
 from .jobs.detect import PageMarks
 from .jobs.discover import Group
-from .jobs.drawings import draw_marks
 from .jobs.evaluate import Evaluation
 from .jobs.evaluate.figures import Figures
 from .jobs.exports import to_json, write_csv, write_hits
@@ -23,6 +22,7 @@ from .methods.networks import Device
 from .reading.documents import read_pages
 from .reading.ocr import ocr_installed
 from .reading.page import Page
+from .runtime.batches import Batch, Progress
 from .store.names import Example, Name
 from .store.records import StoredFile, StoredMark, StoredPage
 

@@ -13,7 +13,7 @@ from samples import crop, known, png
 from servers import dask_cluster, free_port
 
 import inkdex
-from inkdex.jobs.workers import cluster as clusters
+from inkdex.runtime import cluster as clusters
 
 
 @pytest.fixture(scope="module")

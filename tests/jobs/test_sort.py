@@ -7,7 +7,7 @@ import pytest
 from samples import crop, known, locked, sample, save
 
 import inkdex
-from inkdex.jobs import filing
+from inkdex.export import filing
 
 MANIFEST = "inkdex-manifest.csv"
 SORTED = {"Alpha/a1.png", "Alpha/a2.jpg", "Alpha/a3.tif", "Beta/b1.pdf", "Beta/b2.png"}

@@ -1,7 +1,7 @@
 import os
 import time
 
-from inkdex.jobs.workers.local import LocalPool
+from inkdex.runtime.local import LocalPool
 
 
 def test_a_crash_fails_only_its_own_task():

@@ -3,10 +3,16 @@ import numpy as np
 import pytest
 
 from inkdex.methods import load_method
-from inkdex.methods.gsc import centred
-from inkdex.methods.gsc.blocks import component_features
-from inkdex.methods.gsc.features import concavity, directions, grid_lines, gsc_bits, structure
-from inkdex.methods.gsc.noise import without_noise
+from inkdex.methods.published.gsc import centred
+from inkdex.methods.published.gsc.blocks import component_features
+from inkdex.methods.published.gsc.features import (
+    concavity,
+    directions,
+    grid_lines,
+    gsc_bits,
+    structure,
+)
+from inkdex.methods.published.gsc.noise import without_noise
 from inkdex.pixels import fit, rescale
 from inkdex.synthetic import drawing
 from inkdex.synthetic.letters import design

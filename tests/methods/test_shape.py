@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from inkdex.methods import load_classifier
-from inkdex.methods.shape.features import HU_FLOORS, normalised, shape_features
+from inkdex.methods.published.shape.features import HU_FLOORS, normalised, shape_features
 from inkdex.pixels import rescale, turn
 from inkdex.synthetic.letters import design
 

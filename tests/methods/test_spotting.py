@@ -6,11 +6,11 @@ import pytest
 from samples import known, photo_with
 
 from inkdex.methods import load_method
-from inkdex.methods.context import baselines
-from inkdex.methods.context.corners import corners
-from inkdex.methods.context.similarity import NO_CELL, cells, context_matches, support
-from inkdex.methods.keypoints.matching import exact_neighbours, tree_neighbours, two_stage
 from inkdex.methods.published.binary import binarise
+from inkdex.methods.published.context import baselines
+from inkdex.methods.published.context.corners import corners
+from inkdex.methods.published.context.similarity import NO_CELL, cells, context_matches, support
+from inkdex.methods.published.keypoints.matching import exact_neighbours, tree_neighbours, two_stage
 from inkdex.methods.spotting.extraction import Extractor, is_photo
 from inkdex.methods.spotting.points import Points, sift_points
 from inkdex.methods.spotting.text import non_text, non_text_by_rlsa

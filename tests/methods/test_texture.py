@@ -3,8 +3,8 @@ import pytest
 from samples import crop
 
 from inkdex.methods import load_method
-from inkdex.methods.texture.features import cooccurrence, statistics
-from inkdex.methods.texture.network import train
+from inkdex.methods.published.texture.features import cooccurrence, statistics
+from inkdex.methods.published.texture.network import train
 from inkdex.pixels import rescale, to_gray
 
 

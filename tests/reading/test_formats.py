@@ -77,7 +77,7 @@ def test_a_reduced_photo_keeps_its_full_frame(tmp_path, picture):
     exif[274] = 6
     picture.resize((4000, 2400)).rotate(90, expand=True).save(tmp_path / "photo.jpg", exif=exif)
     page = read_page(tmp_path / "photo.jpg")
-    assert (page.size, page.image.shape) == ((4000, 2400), (1200, 2000))
+    assert (page.size, page.image.shape[:2]) == ((4000, 2400), (1200, 2000))
 
 
 @pytest.mark.parametrize("tag", [1, 6])

@@ -12,10 +12,10 @@ from inkdex.archive.browsing import Browsing
 from inkdex.archive.finding import Finding
 from inkdex.archive.keeping import Keeping
 from inkdex.archive.naming import Naming
-from inkdex.jobs.batches import Batch
 from inkdex.locations import PathLike
 from inkdex.marks import Kind
 from inkdex.methods import DEFAULT_METHOD
+from inkdex.runtime.batches import Batch
 
 
 class Archive(Keeping, Finding, Naming, Browsing):

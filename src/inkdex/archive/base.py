@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.batches import Progress, Reader
 from inkdex.jobs.queries import Query
-from inkdex.jobs.workers import local
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import PathLike
 from inkdex.marks import Box, Kind, as_kind
 from inkdex.methods import DEFAULT_METHOD, require_kind
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.files import cause_of
+from inkdex.runtime import local
+from inkdex.runtime.batches import Progress, Reader
 
 Paths = PathLike | Iterable[PathLike]
 Images = ImageLike | Iterable[ImageLike]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Queries, queries, several
-from inkdex.jobs.batches import Batch
 from inkdex.locations import PathLike, absolute
 from inkdex.marks import Box, Kind
 from inkdex.methods import load_describer
+from inkdex.runtime.batches import Batch
 from inkdex.store.vectors import Scope
 
 

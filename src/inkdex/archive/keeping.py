@@ -10,10 +10,10 @@ from pathlib import Path
 from inkdex import jobs
 from inkdex.archive.base import Base, Paths, several
 from inkdex.errors import NotFoundError, UsageError
-from inkdex.jobs import watching
 from inkdex.locations import Location, PathLike, absolute, is_below
 from inkdex.methods.networks import PROVIDERS, Device
 from inkdex.reading.folders import Walk
+from inkdex.runtime import watching
 
 
 class Keeping(Base):
@@ -35,7 +35,7 @@ class Keeping(Base):
         chosen = None if only is None else set(map(absolute, several(only)))
         with ExitStack() as stack:
             if scheduler:
-                from inkdex.jobs.workers.cluster import Cluster
+                from inkdex.runtime.cluster import Cluster
 
                 reader = replace(reader, pool=stack.enter_context(closing(Cluster(scheduler))))
             space = stack.enter_context(self._opened(create=True))

@@ -11,10 +11,10 @@ from PIL import Image
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Paths, Queries, queries, several
-from inkdex.jobs.batches import Batch
 from inkdex.locations import PathLike
 from inkdex.marks import Box, Kind
 from inkdex.pixels import from_png
+from inkdex.runtime.batches import Batch
 from inkdex.store.names import Example, Name
 
 

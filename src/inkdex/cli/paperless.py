@@ -8,7 +8,7 @@ import click
 
 from inkdex import Archive, InkdexError, Kind
 from inkdex.cli import options
-from inkdex.cli.naming import print_names
+from inkdex.cli.names import print_names
 from inkdex.cli.output import say, show
 
 paperless = click.Group(help="File paperless-ngx documents by their marks.")

@@ -6,7 +6,7 @@ from inkdex.errors import InkdexError
 from inkdex.marks import size_of
 from inkdex.methods import load_describer, load_method, networks
 from inkdex.methods.spotting.points import FEWEST_POINTS
-from inkdex.pixels import Floats, from_png, to_png
+from inkdex.pixels import Floats, from_png, to_gray, to_png
 from inkdex.reading.page import Page, Source
 from inkdex.store.layers import Pictures
 from inkdex.store.records import MarkRecord, PageRecord
@@ -44,5 +44,5 @@ def describe_pictures(method_name: str, pictures: Pictures) -> dict[int, Floats]
 
 def keypoints_of(method_name: str, page: Page) -> bytes | None:
     spotter = load_method(method_name).spotter
-    points = spotter.extract(page.image) if spotter else None
+    points = spotter.extract(to_gray(page.image)) if spotter else None
     return points.to_bytes() if points is not None and len(points) >= FEWEST_POINTS else None

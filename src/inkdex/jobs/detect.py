@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from inkdex.jobs.batches import Batch, Reader
-from inkdex.jobs.inputs import each_page
 from inkdex.locations import Location
 from inkdex.marks import Kind, Mark, Size, size_of
 from inkdex.methods import load_method
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
+from inkdex.runtime.batches import Batch, Reader
+from inkdex.runtime.inputs import each_page
 
 
 @dataclass(frozen=True)

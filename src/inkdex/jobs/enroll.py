@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from inkdex.errors import NoMarkError, UnreadableError, UsageError
-from inkdex.jobs.batches import Batch
 from inkdex.jobs.queries import Query, read_example
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
@@ -18,6 +17,7 @@ from inkdex.methods.interface import Probe
 from inkdex.pixels import Floats, from_png, to_png
 from inkdex.reading.documents import is_path
 from inkdex.reading.folders import list_files
+from inkdex.runtime.batches import Batch
 from inkdex.store.database import unpack
 from inkdex.store.names import Example, Name
 

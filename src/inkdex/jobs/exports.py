@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from inkdex.jobs import filing
+from inkdex.export import filing
 from inkdex.jobs.search import Hit
 from inkdex.locations import PathLike
 from inkdex.marks import Box

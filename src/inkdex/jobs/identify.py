@@ -9,10 +9,8 @@ from typing import Literal
 import numpy as np
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.batches import Batch
 from inkdex.jobs.describing import describe_page
 from inkdex.jobs.enroll import examples_of_name, gallery
-from inkdex.jobs.inputs import each_page
 from inkdex.jobs.letterheads import Heading, key_of, read_headings
 from inkdex.jobs.spotting import box_on_page, instances, score_of
 from inkdex.jobs.workspace import Workspace
@@ -22,6 +20,8 @@ from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, from_png
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
+from inkdex.runtime.batches import Batch
+from inkdex.runtime.inputs import each_page
 from inkdex.store.records import MarkRecord, PageRecord
 
 # Shares of the way from the naming threshold to 1. On the training pages, a stranger's best

@@ -10,7 +10,6 @@ from functools import cache, partial
 from pathlib import Path
 
 from inkdex.errors import UnreadableError
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.describing import describe_for_layer
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location, is_below, locate
@@ -18,6 +17,7 @@ from inkdex.methods.networks import Device
 from inkdex.reading.files import FileState
 from inkdex.reading.folders import Walk, is_scan
 from inkdex.reading.page import Page, Source
+from inkdex.runtime.batches import Reader
 from inkdex.store.records import PageRecord
 from inkdex.store.survey import Survey
 

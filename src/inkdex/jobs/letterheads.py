@@ -8,6 +8,7 @@ from functools import reduce
 from operator import or_
 
 from inkdex.marks import Box
+from inkdex.pixels import to_gray
 from inkdex.reading.ocr import ocr_installed, read_print
 from inkdex.reading.page import Page, Source, Text
 
@@ -50,7 +51,7 @@ def read_headings(source: Source | None, page: Page) -> list[Heading]:
     ]
     if not any(run.words.strip() for run in runs) and ocr_installed():
         runs = read_print(
-            page.image[: 1 + int(BAND * len(page.image))], (width, round(BAND * height))
+            to_gray(page.image[: 1 + int(BAND * len(page.image))]), (width, round(BAND * height))
         )
     return headings(_lines(runs), height)
 

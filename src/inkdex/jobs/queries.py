@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from inkdex.errors import NoMarkError, UsageError
-from inkdex.jobs.batches import Reader
 from inkdex.marks import Box, Kind, size_of
 from inkdex.methods.ink import lift
 from inkdex.methods.interface import Method, Probe
-from inkdex.pixels import VISIBLE_INK, Gray, fit, shrink
+from inkdex.pixels import VISIBLE_INK, Gray, Pixels, fit, shrink, to_gray
 from inkdex.reading.documents import ImageLike, is_path
+from inkdex.runtime.batches import Reader
 
 SMALLEST_PAGE = 450  # pixels on the short side
 SMALLEST_QUERY = 8  # pixels on either side
@@ -55,7 +55,11 @@ def read_query(query: Query, method: Method, reader: Reader, kind: Kind | None) 
         crops = [box.reframed(page.size, size_of(page.image)).cut(page.image)]
     elif boxes := _marks_on_page(page.image, query, method, kind):
         crops = [box.grown(box.h / 25, box.h / 25).cut(page.image) for box in boxes]
-    crops = [shrink(crop, LARGEST_QUERY) for crop in crops if min(crop.shape) >= SMALLEST_QUERY]
+    crops = [
+        to_gray(shrink(crop, LARGEST_QUERY))
+        for crop in crops
+        if min(crop.shape[:2]) >= SMALLEST_QUERY
+    ]
     probes = [probe for crop in crops if (probe := method.probe(crop))]
     if not probes:
         raise NoMarkError(
@@ -74,11 +78,13 @@ def read_example(query: Query, method: Method, reader: Reader, kind: Kind | None
     return probes[0]
 
 
-def _marks_on_page(image: Gray, query: Query, method: Method, kind: Kind | None) -> list[Box]:
+def _marks_on_page(image: Pixels, query: Query, method: Method, kind: Kind | None) -> list[Box]:
     """Nothing if the image is itself one mark, however large."""
     certain = query.page is not None
     if not certain:
-        letters, share = _print_in(image) if min(image.shape) >= SMALLEST_PAGE else (0, 0.0)
+        letters, share = (
+            _print_in(to_gray(image)) if min(image.shape[:2]) >= SMALLEST_PAGE else (0, 0.0)
+        )
         certain = letters >= FULL_OF_PRINT and share >= SOME_PRINT
         if not certain and (letters < FEWEST_LETTERS or share < MOSTLY_PRINT):
             return []
@@ -89,7 +95,11 @@ def _marks_on_page(image: Gray, query: Query, method: Method, kind: Kind | None)
             f"shows no {kind or 'logo, signature or stamp'} that inkdex can find."
             " Point to one with --box X,Y,W,H",
         )
-    return [mark.box for mark in marks if certain or mark.box.area < SMALL_MARK * image.size]
+    return [
+        mark.box
+        for mark in marks
+        if certain or mark.box.area < SMALL_MARK * np.prod(size_of(image))
+    ]
 
 
 def _print_in(image: Gray) -> tuple[int, float]:

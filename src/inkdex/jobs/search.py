@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 
 from inkdex.errors import NotFoundError, UsageError
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.queries import Query, read_example, read_query
 from inkdex.jobs.spotting import Sighting, box_on_page, score_of, sightings
 from inkdex.jobs.workspace import Workspace
@@ -20,6 +19,7 @@ from inkdex.methods import load_describer
 from inkdex.methods.feedback import nearest
 from inkdex.methods.interface import Method, Probe
 from inkdex.pixels import Floats
+from inkdex.runtime.batches import Reader
 from inkdex.store.records import Place
 from inkdex.store.vectors import Scope, Shortlist
 

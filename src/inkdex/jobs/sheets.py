@@ -7,8 +7,7 @@ import numpy as np
 from PIL import Image
 
 from inkdex.errors import NotFoundError, UnreadableError
-from inkdex.jobs.discover import Group
-from inkdex.jobs.drawings import (
+from inkdex.export.drawings import (
     COLUMNS,
     MATCH,
     MOST_TILES,
@@ -18,6 +17,7 @@ from inkdex.jobs.drawings import (
     contact_sheet,
     draw_spots,
 )
+from inkdex.jobs.discover import Group
 from inkdex.jobs.search import Hit
 from inkdex.jobs.workspace import Workspace
 from inkdex.pixels import Gray, Pixels, from_png

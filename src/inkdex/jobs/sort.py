@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
 from inkdex.errors import InkdexError, UnreadableError, UsageError
-from inkdex.jobs import filing
-from inkdex.jobs.batches import Batch, FileResult
+from inkdex.export import filing
 from inkdex.jobs.enroll import tidy
 from inkdex.jobs.exports import Zip, write_csv
 from inkdex.jobs.identify import Found, Namer, PageNames, Seen
@@ -19,6 +18,7 @@ from inkdex.marks import Kind
 from inkdex.reading.documents import is_pdf, save_pages
 from inkdex.reading.files import cause_of, digest_of
 from inkdex.reading.folders import list_files
+from inkdex.runtime.batches import Batch, FileResult
 
 CUES: tuple[Kind, ...] = ("logo", "stamp", "signature")  # the order in which they name a sender
 LETTERHEAD = 0.25  # share of a page's height within which a logo starts a document

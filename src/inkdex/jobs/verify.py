@@ -7,11 +7,9 @@ from typing import Literal
 from PIL import Image
 
 from inkdex.errors import UsageError
-from inkdex.jobs.batches import Batch, Reader
+from inkdex.export.drawings import draw_differences
 from inkdex.jobs.describing import describe_marks
-from inkdex.jobs.drawings import draw_differences
 from inkdex.jobs.enroll import examples_of_name, probe_of
-from inkdex.jobs.inputs import each_document
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
 from inkdex.marks import KINDS, Box, Kind, Size, size_of
@@ -19,9 +17,11 @@ from inkdex.methods import load_describer, load_method
 from inkdex.methods.comparison import ALTERED, RELATED, Comparison, compare
 from inkdex.methods.ink import lift_from_page
 from inkdex.methods.interface import Describer, Method, Probe
-from inkdex.pixels import Floats
+from inkdex.pixels import Floats, to_gray
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
+from inkdex.runtime.batches import Batch, Reader
+from inkdex.runtime.inputs import each_document
 from inkdex.store.records import MarkRecord
 
 Verdict = Literal["consistent", "altered", "alike", "unlike", "absent"]
@@ -152,7 +152,7 @@ def _compared(
     box = record.mark.box.reframed(page.size, size_of(page.image))
     margin = REACH * (box.w + box.h) / 2
     reach = box.grown(margin, margin) & Box(0, 0, *size_of(page.image))
-    ink = lift_from_page(page.image, box, reach, SURROUNDINGS_SIDE)
+    ink = lift_from_page(to_gray(page.image), box, reach, SURROUNDINGS_SIDE)
     within = Box(box.x - reach.x, box.y - reach.y, box.w, box.h).reframed(
         (reach.w, reach.h), size_of(ink)
     )

@@ -5,14 +5,14 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.describing import describe_pictures
-from inkdex.jobs.workers.pool import Lost
 from inkdex.locations import Location
 from inkdex.methods import load_classifier, load_describer, load_method
 from inkdex.methods.interface import Describer
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats
+from inkdex.runtime.batches import Reader
+from inkdex.runtime.pool import Lost
 from inkdex.store import layers
 from inkdex.store.catalogue import Catalogue
 from inkdex.store.database import Database

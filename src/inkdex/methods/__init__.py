@@ -10,14 +10,14 @@ from inkdex.methods.interface import Classifier, Describer, Method
 DEFAULT_METHOD = "learned"
 METHODS = {
     "learned": "inkdex.methods.learned.method:Learned",
-    "shape": "inkdex.methods.shape:Shape",
-    "texture": "inkdex.methods.texture:Texture",
-    "gsc": "inkdex.methods.gsc:Gsc",
-    "keypoints": "inkdex.methods.keypoints:Keypoints",
-    "keypoints-kdtree": "inkdex.methods.keypoints:WithTrees",
-    "keypoints-page": "inkdex.methods.keypoints:WholePage",
-    "context": "inkdex.methods.context:Context",
-    "context-corners": "inkdex.methods.context:WithCorners",
+    "shape": "inkdex.methods.published.shape:Shape",
+    "texture": "inkdex.methods.published.texture:Texture",
+    "gsc": "inkdex.methods.published.gsc:Gsc",
+    "keypoints": "inkdex.methods.published.keypoints:Keypoints",
+    "keypoints-kdtree": "inkdex.methods.published.keypoints:WithTrees",
+    "keypoints-page": "inkdex.methods.published.keypoints:WholePage",
+    "context": "inkdex.methods.published.context:Context",
+    "context-corners": "inkdex.methods.published.context:WithCorners",
 }
 
 

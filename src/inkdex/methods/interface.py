@@ -8,7 +8,7 @@ from typing import Protocol
 from inkdex.marks import Kind, Mark
 from inkdex.methods.spotting.geometry import Spot
 from inkdex.methods.spotting.points import Points
-from inkdex.pixels import Floats, Gray, Ink
+from inkdex.pixels import Floats, Gray, Ink, Pixels
 
 UNCROWDED = 10_000  # vectors; about as many as the thresholds were set among
 Similarity = Callable[[Floats, Floats], Floats]
@@ -80,7 +80,7 @@ class Describer(Protocol):
     width: int
     """Numbers in a vector."""
 
-    def candidates(self, page: Gray) -> list[Candidate]:
+    def candidates(self, page: Pixels) -> list[Candidate]:
         """The marks worth keeping, best first, one for each place."""
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
@@ -125,7 +125,7 @@ class Method(Protocol):
     @property
     def spotter(self) -> Spotter | None: ...
 
-    def detect(self, page: Gray, min_score: float) -> list[Mark]:
+    def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         """The marks on a page, best first."""
 
     def probe(self, crop: Gray) -> Probe | None:

@@ -33,7 +33,7 @@ class Source(Protocol):
     def __len__(self) -> int: ...
 
     def page(self, number: int, draft: bool) -> Page:
-        """A draft is gray, and may be reduced where that saves decoding."""
+        """A draft may be reduced where that saves decoding."""
 
     def text(self, number: int) -> Sequence[Text]:
         """The text that the file itself carries."""

@@ -6,12 +6,12 @@ from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
+import cv2
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from inkdex.marks import Box, Size
-from inkdex.pixels import to_gray
 from inkdex.reading.page import Page, Text
 
 DPI = 200
@@ -38,7 +38,7 @@ class PdfFile:
             width, height = _frame(page)
             with closing(page.render(_scale(page), rev_byteorder=True, prefer_bgrx=True)) as bitmap:
                 pixels = bitmap.to_numpy()[:height, :width]
-                image = to_gray(pixels) if draft else pixels[..., :3].copy()
+                image = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
         return Page(number, image, (width, height))
 
     def text(self, number: int) -> list[Text]:

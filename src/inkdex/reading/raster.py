@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 
 from inkdex.marks import size_of
-from inkdex.pixels import Pixels, resize, to_gray
+from inkdex.pixels import Pixels, resize
 from inkdex.reading.files import stamp
 from inkdex.reading.page import Page, Text
 
@@ -53,7 +53,7 @@ class RasterFile:
         full = image.size
         if draft:
             share = min(1, DRAFT_SIDE / max(full))
-            image.draft("L", (max(1, int(full[0] * share)), max(1, int(full[1] * share))))
+            image.draft(None, (max(1, int(full[0] * share)), max(1, int(full[1] * share))))
         with _FILTERS, warnings.catch_warnings(action="ignore"):
             return as_page(image, number, draft, full)
 
@@ -104,7 +104,7 @@ class BigEndianBigTiff:
         read, images = cv2.imreadmulti(self._path, number - 1, 1, flags=cv2.IMREAD_COLOR_RGB)
         if not read:
             raise ValueError(f"page {number} is damaged or cut off")
-        return Page(number, to_gray(images[0]) if draft else images[0], size_of(images[0]))
+        return Page(number, images[0], size_of(images[0]))
 
     def text(self, number: int) -> list[Text]:
         return []
@@ -153,7 +153,7 @@ def _on_white(image: Image.Image, draft: bool) -> Pixels:
             )  # a white logo made for dark pages
     if image.mode == "1":
         return np.asarray(image).view(np.uint8)  # Pillow's true is the byte 255
-    mode = "L" if draft or image.mode == "L" else "RGB"
+    mode = "L" if image.mode == "L" else "RGB"
     return np.asarray(image if image.mode == mode else image.convert(mode))
 
 

@@ -7,13 +7,13 @@ from tempfile import TemporaryDirectory
 
 from inkdex.errors import UnreadableError, UsageError
 from inkdex.jobs import sheets
-from inkdex.jobs.batches import Reader
 from inkdex.jobs.evaluate import report, trials
 from inkdex.jobs.evaluate.figures import Figures, figures_of
 from inkdex.jobs.evaluate.labels import LabelledSet, read_set
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Kind
 from inkdex.methods import load_method
+from inkdex.runtime.batches import Reader
 
 
 @dataclass(frozen=True)

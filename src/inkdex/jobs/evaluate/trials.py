@@ -16,7 +16,7 @@ from inkdex.jobs.search import Hit, Request, read_sought, search
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, Mark, size_of
 from inkdex.methods import load_method
-from inkdex.pixels import Gray, shrink, to_png
+from inkdex.pixels import Gray, shrink, to_gray, to_png
 from inkdex.reading.documents import read_page
 from inkdex.reading.page import Page, Source
 from inkdex.store.records import MarkRecord, PageRecord
@@ -58,7 +58,7 @@ def _describe_crop(method_name: str, _: Source | None, page: Page) -> PageRecord
     method = load_method(method_name)
     if method.describer is None:
         return PageRecord(page.number, page.size, [], keypoints_of(method_name, page))
-    if (probe := method.probe(shrink(page.image, LARGEST_QUERY))) is None:
+    if (probe := method.probe(shrink(to_gray(page.image), LARGEST_QUERY))) is None:
         return PageRecord(page.number, page.size, [])
     mark, picture = Mark(probe.kind, Box(0, 0, *page.size), 1.0), 255 - probe.ink
     return PageRecord(

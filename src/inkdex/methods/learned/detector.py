@@ -30,7 +30,7 @@ class Detection:
 def find_marks(page: Gray, min_score: float) -> Detection:
     """A page that lies sideways or upside down is set upright first."""
     ink = page_ink(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape))))
-    votes = _look("compass", ink)
+    votes = _look("orientation", ink)
     degrees = -90 * int(votes.argmax()) if votes.max() - votes[0] > CLEARLY_TURNED else 0
     frame = size_of(page.T if degrees % 180 else page)
     marks = marks_in(turn(ink, degrees), frame, min_score)

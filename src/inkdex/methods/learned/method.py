@@ -21,7 +21,7 @@ from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
 from inkdex.methods.spotting.extraction import is_photo
 from inkdex.methods.spotting.voting import Voting
-from inkdex.pixels import Floats, Gray, Ink, turn
+from inkdex.pixels import Floats, Gray, Ink, Pixels, to_gray, turn
 
 DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
@@ -53,10 +53,11 @@ class Learned:
     def describer(self) -> Self:
         return self
 
-    def detect(self, page: Gray, min_score: float) -> list[Mark]:
-        return find_marks(page, min_score).marks
+    def detect(self, page: Pixels, min_score: float) -> list[Mark]:
+        return find_marks(to_gray(page), min_score).marks
 
-    def candidates(self, page: Gray) -> list[Candidate]:
+    def candidates(self, page: Pixels) -> list[Candidate]:
+        page = to_gray(page)
         kept: list[Candidate] = []
         margin = max(page.shape) * MARGIN
         # In a photograph the doubtful ones are scenery, and keypoints find the rest.

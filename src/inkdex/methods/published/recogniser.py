@@ -12,7 +12,7 @@ from inkdex.methods.ink import extent, lift, stored_picture
 from inkdex.methods.interface import Candidate, Probe, Thresholds
 from inkdex.methods.published.fitted import fitted, squared_distances, standardised
 from inkdex.methods.published.regions import find_regions
-from inkdex.pixels import Floats, Gray, shrink
+from inkdex.pixels import Floats, Gray, Pixels, shrink, to_gray
 
 PICTURE_SIDE = 256  # pixels, at most
 MOST_CANDIDATES = 6  # on a page
@@ -31,12 +31,13 @@ class Recogniser(ABC):
         return self
 
     @abstractmethod
-    def detect(self, page: Gray, min_score: float) -> list[Mark]: ...
+    def detect(self, page: Pixels, min_score: float) -> list[Mark]: ...
 
     @abstractmethod
     def describe(self, picture: Gray, kind: Kind) -> Floats: ...
 
-    def candidates(self, page: Gray) -> list[Candidate]:
+    def candidates(self, page: Pixels) -> list[Candidate]:
+        page = to_gray(page)
         marks = self.detect(page, self.doubtful)
         marks = [
             mark for n, mark in enumerate(marks) if n < MOST_CANDIDATES or mark.score >= self.sure
@@ -67,8 +68,8 @@ class RegionRecogniser(Recogniser):
     @abstractmethod
     def features(self, picture: Gray) -> Floats: ...
 
-    def detect(self, page: Gray, min_score: float) -> list[Mark]:
-        return find_regions(page, self.thresholds.keys(), min_score)
+    def detect(self, page: Pixels, min_score: float) -> list[Mark]:
+        return find_regions(to_gray(page), self.thresholds.keys(), min_score)
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
         return standardised(self.features(picture)[None], fitted(self.layer))

@@ -14,7 +14,7 @@ from inkdex.methods.published.binary import Components, binarise
 from inkdex.methods.spotting.extraction import SCAN_SIDE, Extractor
 from inkdex.methods.spotting.points import Points
 from inkdex.methods.spotting.text import non_text
-from inkdex.pixels import Gray, shrink
+from inkdex.pixels import Gray, Pixels, shrink, to_gray
 
 GAP = 15  # pixels between pieces of non-text that are one mark
 USUAL_INK = 1500  # pixels of ink in a mark that scores one half
@@ -42,9 +42,9 @@ class Spotting:
     def references(self, crop: Gray) -> list[Points]:
         return [self.extractor.of_crop(crop)]
 
-    def detect(self, page: Gray, min_score: float) -> list[Mark]:
+    def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         """The regions that text removal leaves."""
-        layer = non_text(binarise(shrink(page, SCAN_SIDE)))
+        layer = non_text(binarise(shrink(to_gray(page), SCAN_SIDE)))
         parts, marks = (
             Components.of(cv2.morphologyEx(layer, cv2.MORPH_CLOSE, np.ones((GAP, GAP), np.uint8))),
             [],

@@ -1,6 +1,11 @@
 """Logo spotting on the non-text layer (after Le and others, 2014 and 2015)."""
 
-from inkdex.methods.keypoints.matching import clusters, exact_neighbours, tree_neighbours, two_stage
+from inkdex.methods.published.keypoints.matching import (
+    clusters,
+    exact_neighbours,
+    tree_neighbours,
+    two_stage,
+)
 from inkdex.methods.spotting.extraction import Extractor
 from inkdex.methods.spotting.geometry import Spot, apart, placed
 from inkdex.methods.spotting.method import Spotting

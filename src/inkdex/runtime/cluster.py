@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.workers.pool import PATIENCE, Lost, Pool, keep_memory
+from inkdex.runtime.pool import PATIENCE, Lost, Pool, keep_memory
 
 CONNECTING = 10  # seconds
 RECOUNT_EVERY = 50  # bundles, since workers come and go

@@ -4,8 +4,8 @@ from types import MappingProxyType
 
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.recogniser import RegionRecogniser
-from inkdex.methods.texture.features import cooccurrence, smoothed, statistics
-from inkdex.methods.texture.network import small_network
+from inkdex.methods.published.texture.features import cooccurrence, smoothed, statistics
+from inkdex.methods.published.texture.network import small_network
 from inkdex.pixels import Floats, Gray
 
 

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from inkdex.methods import classifiers
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.recogniser import RegionRecogniser
-from inkdex.methods.shape.features import normalised, shape_features
+from inkdex.methods.published.shape.features import normalised, shape_features
 from inkdex.pixels import Floats, Gray
 
 

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from inkdex.errors import UnreadableError
-from inkdex.jobs.workers.local import EVERY_CORE
-from inkdex.jobs.workers.pool import Lost, Pool
 from inkdex.locations import Location, Url, locate
 from inkdex.reading.documents import ImageLike, is_path, opened, read_page
 from inkdex.reading.files import FileState, on_disk
 from inkdex.reading.folders import Listing
 from inkdex.reading.page import Page, Source
+from inkdex.runtime.local import EVERY_CORE
+from inkdex.runtime.pool import Lost, Pool
 
 T = TypeVar("T")
 U = TypeVar("U")

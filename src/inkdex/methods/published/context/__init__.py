@@ -1,7 +1,7 @@
 """Logos by context-dependent similarity (Bharathidevi and others)."""
 
-from inkdex.methods.context.corners import corner_points
-from inkdex.methods.context.similarity import context_matches
+from inkdex.methods.published.context.corners import corner_points
+from inkdex.methods.published.context.similarity import context_matches
 from inkdex.methods.spotting.extraction import Extractor
 from inkdex.methods.spotting.geometry import Spot, apart, placed
 from inkdex.methods.spotting.method import Spotting

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from inkdex.jobs.workers.pool import PATIENCE, Lost, Pool, Result, Task, keep_memory
+from inkdex.runtime.pool import PATIENCE, Lost, Pool, Result, Task, keep_memory
 
 IDLE = 20  # seconds after which a worker without work exits
 MOST_MEMORY = 4 << 30  # bytes for a worker; the largest page that is allowed needs about 3 GiB

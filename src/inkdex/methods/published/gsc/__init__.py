@@ -7,12 +7,12 @@ import numpy as np
 
 from inkdex.marks import Kind, Mark
 from inkdex.methods import classifiers, feedback
-from inkdex.methods.gsc.blocks import find_blocks
-from inkdex.methods.gsc.features import BITS, gsc_bits
-from inkdex.methods.gsc.noise import without_noise
 from inkdex.methods.interface import Thresholds
+from inkdex.methods.published.gsc.blocks import find_blocks
+from inkdex.methods.published.gsc.features import BITS, gsc_bits
+from inkdex.methods.published.gsc.noise import without_noise
 from inkdex.methods.published.recogniser import Recogniser
-from inkdex.pixels import Floats, Gray, fit, unit
+from inkdex.pixels import Floats, Gray, Pixels, fit, to_gray, unit
 
 SIDE = 256  # pixels on a signature's long side
 FAINTEST = 230  # gray level; a stricter cut breaks hairlines, whose pieces then pass for specks
@@ -30,8 +30,8 @@ class Gsc(Recogniser):
     )
     classifiers = MappingProxyType({"nn": classifiers.nearest_neighbour})
 
-    def detect(self, page: Gray, min_score: float) -> list[Mark]:
-        return [mark for mark in find_blocks(page) if mark.score >= min_score]
+    def detect(self, page: Pixels, min_score: float) -> list[Mark]:
+        return [mark for mark in find_blocks(to_gray(page)) if mark.score >= min_score]
 
     def describe(self, picture: Gray, kind: Kind) -> Floats:
         binary = np.asarray(fit(picture, SIDE) < FAINTEST).view(np.uint8)

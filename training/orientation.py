@@ -1,4 +1,4 @@
-"""Train the compass, which tells which way up a page lies: python -m training.compass DATA"""
+"""Train the compass, which tells which way up a page lies: python -m training.orientation DATA"""
 
 import numpy as np
 import torch
@@ -10,7 +10,7 @@ from inkdex.pixels import turn
 from training import loop
 from training.capture import HEIGHT, WIDTH
 from training.export import export, quantise
-from training.networks import Compass
+from training.networks import Orientation
 from training.scenes import Scenes
 
 PAGES = 4  # in a batch, each at all four turns
@@ -18,8 +18,8 @@ SIDE = 384  # pixels of the square that is cut from a page
 
 
 def main() -> None:
-    options = loop.arguments("compass", steps=8000)
-    model, scenes = Compass(), Scenes(options.data, options.seed)
+    options = loop.arguments("orientation", steps=8000)
+    model, scenes = Orientation(), Scenes(options.data, options.seed)
 
     def loss_of(rng: Generator, step: int) -> Tensor:
         squares = []

@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import TypeVar, cast
 
-from inkdex.jobs.batches import Batch, Reader
 from inkdex.locations import Location, PathLike
 from inkdex.reading.documents import ImageLike, is_path, read_page
 from inkdex.reading.folders import list_files
 from inkdex.reading.page import Page, Source
+from inkdex.runtime.batches import Batch, Reader
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -1,0 +1,1 @@
+"""Results as files: drawings, tables, ZIP files and folders."""

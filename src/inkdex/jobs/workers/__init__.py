@@ -1,1 +1,0 @@
-"""Runs tasks in other processes, and outlives a task that crashes or hangs."""

@@ -1,0 +1,1 @@
+"""Worker pools, batches of files, and watching folders."""
