@@ -24,14 +24,29 @@ Location = Path | Url
 
 
 def locate(given: PathLike | bytes) -> Location:
-    text = os.fsdecode(given)
+    text = _checked(given)
     return Url(text) if SCHEME.match(text) else Path(text)
+
+
+def local_path(given: PathLike) -> Path:
+    """Use this in place of `Path` for what a user gives: `Path("")` is the current folder."""
+    if isinstance(place := locate(given), Url):
+        raise UsageError(f"{place} is a URL. Give a path on this machine.")
+    return place
+
+
+def _checked(given: object) -> str:
+    if not isinstance(given, str | bytes | os.PathLike):
+        raise UsageError(f"{given!r} is not a path.")
+    if not (text := os.fsdecode(given)):
+        raise UsageError('A path is empty. For the current folder, write ".".')
+    if "\0" in text:
+        raise UsageError("A path cannot hold a null character.")
+    return text
 
 
 def absolute(given: PathLike) -> Location:
     """As the index spells it. A link to a file keeps its own name."""
-    if "\0" in os.fspath(given):
-        raise UsageError("A path cannot hold a null character.")
     place = locate(given)
     if isinstance(place, Url):
         return Url(place.rstrip("/"))

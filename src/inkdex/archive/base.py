@@ -10,7 +10,7 @@ from typing import Any, Self
 from inkdex.errors import InkdexError
 from inkdex.jobs.queries import Query
 from inkdex.jobs.workspace import Workspace
-from inkdex.locations import PathLike
+from inkdex.locations import PathLike, local_path
 from inkdex.marks import Box, Kind, as_kind
 from inkdex.methods import DEFAULT_METHOD, require_kind
 from inkdex.reading.documents import ImageLike
@@ -35,8 +35,9 @@ class Base:
         progress: OnProgress = None,
         serving: bool = False,
     ) -> None:
-        given = folder or os.environ.get("INKDEX_INDEX") or _default_folder()
-        self.folder = Path(given).expanduser().resolve()
+        if folder is None:
+            folder = os.environ.get("INKDEX_INDEX") or _default_folder()
+        self.folder = local_path(folder).expanduser().resolve()
         pools = (local.BACKGROUND, local.DECODERS) if serving else (local.EVERY_CORE, None)
         self._reader = Reader(several(passwords), progress, *pools)
         self._method, self._classifier = method, classifier

@@ -24,7 +24,8 @@ class Browsing(Base):
         self, folder: PathLike | None = None, *, after: int | None = None
     ) -> Iterator[StoredFile]:
         """The indexed files in the order of their paths, or those that follow a file's id."""
-        below, last = absolute(folder) if folder else None, after and self.file(after).path
+        below = None if folder is None else absolute(folder)
+        last = after and self.file(after).path
         while True:
             with self._opened() as space:
                 batch = space.lookup.files(below, last or None, FILES_AT_ONCE)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from pathlib import Path
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Paths, several
 from inkdex.errors import NotFoundError, UsageError
-from inkdex.locations import Location, PathLike, absolute, is_below
+from inkdex.locations import Location, PathLike, absolute, is_below, local_path
 from inkdex.methods.networks import PROVIDERS, Device
 from inkdex.reading.folders import Walk
 from inkdex.runtime import watching
@@ -42,13 +41,19 @@ class Keeping(Base):
             return jobs.indexing.index(space, walk, reader, device, chosen)
 
     def watch(
-        self, paths: Paths, *, leaving_out: PathLike | None = None, quiet: float = watching.QUIET
+        self,
+        paths: Paths,
+        *,
+        leaving_out: PathLike | None = None,
+        quiet: float = watching.QUIET,
+        follow_links: bool = True,
     ) -> Iterator[list[Location]]:
         """Yield, for ever, the files that have arrived or changed and then lain `quiet` seconds.
 
         An empty list means that some have left.
         """
-        walk = Walk(several(paths), left_out := Path(leaving_out or self.folder))
+        left_out = self.folder if leaving_out is None else local_path(leaving_out)
+        walk = Walk(several(paths), left_out, follow_links)
         if left_out.resolve() in walk.tops:
             raise UsageError(f"{left_out} cannot be watched and written to at once.")
         return watching.watch(walk, quiet)

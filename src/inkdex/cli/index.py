@@ -35,7 +35,7 @@ def index(
             if not watch:
                 report = archive.index(paths, scheduler=scheduler, device=device)
                 _print_report(report, json)
-                output.finish(report.failures, report.passed_over)
+                output.conclude(report)
                 return
             for files in output.watching(archive.watch(paths)):
                 with output.going_on():

@@ -7,9 +7,17 @@ from typing import Any
 import click
 
 import inkdex
+from inkdex.locations import local_path
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
-PATH = click.Path(path_type=Path, readable=False)
+
+
+class _LocalPath(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        return local_path(value)
+
+
+PATH = _LocalPath()
 KIND = click.Choice(inkdex.KINDS)
 COUNT = click.IntRange(min=1)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 from PIL import Image
@@ -14,6 +15,7 @@ import inkdex
 from inkdex import Archive, Box, Location, Progress, UnreadableError, UsageError
 
 SOME_UNREADABLE = 3  # exit status
+MOST_NAMED = 20  # files passed over, on a terminal; a log gets them all
 
 
 def shown(value: object) -> str:
@@ -133,6 +135,18 @@ def _start_bar(doing: str, stack: ExitStack) -> Callable[..., None]:
         progress.Progress(*columns, console=Console(stderr=True), transient=True)
     )
     return partial(bar.update, bar.add_task(doing, total=None, pages=0))
+
+
+def conclude(outcome: "inkdex.Batch[Any] | inkdex.IndexReport") -> None:
+    """Name what was not read, and set the exit status."""
+    if others := outcome.passed_over_files:
+        say(f"Passed over {counted(len(others), 'file')} of other types:")
+        most = MOST_NAMED if sys.stderr.isatty() else len(others)
+        for path in others[:most]:
+            say(f"  {shown(path)}")
+        if others[most:]:
+            say(f"  and {len(others) - most:,} more")
+    finish(outcome.failures)
 
 
 def finish(failures: Sequence[UnreadableError], passed_over: int = 0) -> None:

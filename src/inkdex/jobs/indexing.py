@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location, is_below, locate
 from inkdex.methods.networks import Device
 from inkdex.reading.files import FileState
-from inkdex.reading.folders import Walk, is_scan
+from inkdex.reading.folders import Walk, is_scan_name
 from inkdex.reading.page import Page, Source
 from inkdex.runtime.batches import Reader
 from inkdex.store.records import PageRecord
@@ -39,6 +39,7 @@ class IndexReport:
     """New files whose content was known. They also count as `indexed`, and their pages too."""
     offline: int = 0
     """Kept, although they are not there, because their folder looks unmounted."""
+    passed_over_files: list[Location] = field(default_factory=list)
 
 
 def index(
@@ -68,7 +69,8 @@ def index(
         report,
         unchanged=report.unchanged + survey.listed - survey.to_read,
         removed=removed,
-        passed_over=walk.passed_over,
+        passed_over=len(walk.passed_over),
+        passed_over_files=[*map(locate, walk.passed_over)],
         failures=walk.closed + report.failures,
         offline=len(absent) - len(gone),
     )
@@ -158,7 +160,7 @@ def _is_absent(path: Location, closed: Iterable[Location]) -> bool:
     """The walk also misses files of other suffixes, and those in folders that it cannot list."""
     if isinstance(path, Path):
         return not any(is_below(path, folder) for folder in closed) and not os.path.exists(path)
-    return is_scan(path.name)
+    return bool(is_scan_name(path.name))
 
 
 def _is_bare(folder: Path) -> bool:

@@ -1,6 +1,7 @@
 """Finds the files to read."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,18 +14,42 @@ from inkdex.locations import Location, PathLike, Url, absolute, locate
 from inkdex.reading import remote
 from inkdex.reading.files import blaming, cause_of, stamp
 
-SUFFIXES = frozenset(
-    {"pdf", "tif", "tiff", "jpg", "jpeg", "jpe", "jfif", "png", "heic", "heif", "webp", "bmp"}
-    | {"gif", "jp2", "j2k", "jpf", "jpx"}
+SCAN_SUFFIXES = frozenset(
+    {"pdf", "tif", "tiff", "jpg", "jpeg", "jpe", "jfif", "png", "heic", "heif", "avif", "webp"}
+    | {"bmp", "gif", "jp2", "j2k", "jpf", "jpx"}
+)
+# These start like scans: unfinished transfers, cameras' raw files and Illustrator's drawings.
+LOOKALIKE_SUFFIXES = frozenset(
+    {"part", "partial", "filepart", "crdownload", "download", "tmp"}
+    | {"arw", "cr2", "dng", "nef", "pef", "ai"}
+)
+MAGIC_NUMBERS = re.compile(
+    rb"(\xef\xbb\xbf)?\s*%PDF-|II[*+]\0|MM\0[*+]|\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF.{4}WEBP"
+    rb"|BM.{4}\0{4}|\0\0\0\x0cjP  |\xff\x4f\xff\x51|.{4}ftyp(hei[cx]|mif1|avif)",
+    re.DOTALL,
+)
+MAGIC_BYTES = 32
+# Thumbnails, snapshots and recycle bins of Synology, QNAP, Samba, NetApp, Windows, macOS and Linux.
+SYSTEM_FOLDERS = re.compile(
+    r"@eaDir|#recycle|#snapshot|\.@__thumb|@Recycle|@Recently-Snapshot|\.recycle|[.~]snapshots?"
+    r"|\$RECYCLE\.BIN|System Volume Information|\.AppleDouble|__MACOSX|\.Trash(es|-\d+)?"
+    r"|\.thumbnails",
+    re.IGNORECASE,
 )
 Entry = tuple[str, int, int]
 """A file's absolute path and its stamp. Path objects would cost more than the walk itself."""
 
 
 class Walk:
-    """Yields the files of known suffixes in folders, and any file that is named outright."""
+    """Yields the scans in folders, and any file that is named outright.
 
-    def __init__(self, paths: Iterable[PathLike], leaving_out: Path | None = None) -> None:
+    A scan is known by its suffix, or else by its first bytes. Without `follow_links`, links to
+    folders are passed over, unless they are among `paths`.
+    """
+
+    def __init__(
+        self, paths: Iterable[PathLike], leaving_out: Path | None = None, follow_links: bool = True
+    ) -> None:
         self.tops: list[Location] = []
         for path in map(locate, paths):
             if isinstance(path, Path) and not (os.path.isdir(path) or os.path.isfile(path)):
@@ -33,12 +58,17 @@ class Walk:
                 raise UnreadableError(path, "it is not a regular file")
             self.tops.append(absolute(path))
         self._leaving_out = {os.path.realpath(leaving_out)} if leaving_out else set()
-        self.passed_over = 0
+        self._follow_links = follow_links
+        self.passed_over: list[str] = []
+        """Files that are no scans, and folders that were not entered."""
         self.closed: list[UnreadableError] = []
         """Folders that could not be listed."""
+        self.links: dict[str, str] = {}
+        """The links to folders that were followed, and their targets."""
 
     def __iter__(self) -> Iterator[Entry]:
-        self.passed_over, self.closed, visited = 0, [], set(self._leaving_out)
+        self.passed_over, self.closed, self.links = [], [], {}
+        visited = set(self._leaving_out)
         for top in self.tops:
             if isinstance(top, Url):
                 yield from self._remote(top)
@@ -51,10 +81,12 @@ class Walk:
     def _remote(self, top: Url) -> Iterator[Entry]:
         with blaming(top):
             for entry in remote.files_at(top):
-                if entry[0] == top or is_scan(entry[0].rpartition("/")[2]):
+                *folders, name = entry[0].removeprefix(top).split("/")
+                hidden = any(map(SYSTEM_FOLDERS.fullmatch, folders))
+                if entry[0] == top or (not hidden and is_scan_name(name)):
                     yield entry
                 else:
-                    self.passed_over += 1
+                    self.passed_over.append(entry[0])
 
     def _local(self, top: str, visited: set[str]) -> Iterator[Entry]:
         waiting = [top]
@@ -71,29 +103,45 @@ class Walk:
                 continue
             below = []
             for entry in entries:
-                if is_scan(entry.name) and (listed := _regular(entry)):
-                    yield listed
-                elif _is_folder(entry):
-                    below.append(os.path.realpath(entry) if entry.is_symlink() else entry.path)
+                if scan := _as_scan(entry):
+                    yield scan
+                elif not _is_folder(entry) or SYSTEM_FOLDERS.fullmatch(entry.name):
+                    self.passed_over.append(entry.path)
+                elif (target := os.path.realpath(entry)) == entry.path:
+                    below.append(target)
+                elif self._follow_links:
+                    self.links[entry.path] = target
+                    below.append(target)
                 else:
-                    self.passed_over += 1
+                    self.passed_over.append(entry.path)
             waiting += reversed(below)
 
 
-def is_scan(name: str) -> bool:
-    stem, _, suffix = name.rpartition(".")
-    # macOS leaves a "._" twin of each file on foreign disks, which holds no picture.
-    return bool(stem) and suffix.lower() in SUFFIXES and not name.startswith("._")
+def is_scan_name(name: str) -> bool | None:
+    """None where only the content can tell."""
+    stem, _, suffix = name.rstrip().lower().rpartition(".")
+    if stem and suffix in SCAN_SUFFIXES:
+        return not name.startswith("._")  # macOS keeps a file's attributes in such a twin
+    return False if name.startswith(".") or (stem and suffix in LOOKALIKE_SUFFIXES) else None
 
 
-def _regular(entry: os.DirEntry[str]) -> Entry | None:
+def _as_scan(entry: os.DirEntry[str]) -> Entry | None:
+    if (by_name := is_scan_name(entry.name)) is False:
+        return None
     try:
         stat = os.stat(entry.path)  # the entry's own `stat` would keep every result in memory
+        if S_ISREG(stat.st_mode) and (by_name or _starts_like_a_scan(entry.path)):
+            return entry.path, stat.st_size, stat.st_mtime_ns
     except PermissionError:
-        return entry.path, -1, -1  # reading it will report the cause
+        return (entry.path, -1, -1) if by_name else None  # reading it will report the cause
     except OSError:
-        return None
-    return (entry.path, stat.st_size, stat.st_mtime_ns) if S_ISREG(stat.st_mode) else None
+        pass
+    return None
+
+
+def _starts_like_a_scan(path: str) -> bool:
+    with open(path, "rb", buffering=0) as file:
+        return bool(MAGIC_NUMBERS.match(file.read(MAGIC_BYTES)))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
@@ -106,11 +154,14 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 class Listing:
     files: list[Location]
     """Absolute, each once, in the order given and by name within a folder."""
-    passed_over: int
+    passed_over: list[Location]
     closed: list[UnreadableError]
 
 
-def list_files(paths: Iterable[PathLike], leaving_out: Path | None = None) -> Listing:
-    walk = Walk(paths, leaving_out)
-    files = [locate(path) for path in dict.fromkeys(path for path, _, _ in walk)]
-    return Listing(files, walk.passed_over, walk.closed)
+def list_files(
+    paths: Iterable[PathLike], leaving_out: Path | None = None, follow_links: bool = True
+) -> Listing:
+    walk = Walk(paths, leaving_out, follow_links)
+    files = dict.fromkeys(path for path, _, _ in walk)
+    others = [locate(path) for path in walk.passed_over if path not in files]
+    return Listing([*map(locate, files)], others, walk.closed)

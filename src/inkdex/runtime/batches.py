@@ -48,12 +48,16 @@ class Batch(list[T]):
         self,
         results: Iterable[T] = (),
         failures: Iterable[UnreadableError] = (),
-        passed_over: int = 0,
+        passed_over_files: Iterable[Location] = (),
     ) -> None:
         super().__init__(results)
         self.failures = list(failures)
-        self.passed_over = passed_over
-        """Files in the folders that are no PDF or image."""
+        self.passed_over_files = list(passed_over_files)
+        """Files in the folders that are no PDF or image, and folders that were not entered."""
+
+    @property
+    def passed_over(self) -> int:
+        return len(self.passed_over_files)
 
 
 @dataclass(frozen=True)

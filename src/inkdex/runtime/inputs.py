@@ -31,7 +31,7 @@ def each_document(
         part = reader.batch(listing, work, lambda file: finish(file.path, file.pages))
         batch.extend(part)
         batch.failures += part.failures
-        batch.passed_over += part.passed_over
+        batch.passed_over_files += part.passed_over_files
     return batch
 
 
