@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from inkdex.marks import Box, Size
-from inkdex.reading.page import Page, Text
+from inkdex.reading.page import Page, Source, Text
 
 DPI = 200
 LONG_SIDE = (1000, 2400)  # pixels, least and most; A4 and Letter lie between
@@ -21,7 +21,7 @@ TAIL = 1 << 20  # bytes searched for the end marker; some programs pad a file af
 _PDFIUM = threading.RLock()  # PDFium is not thread-safe, even across documents
 
 
-class PdfFile:
+class PdfFile(Source):
     def __init__(self, path: Path, passwords: Sequence[str]) -> None:
         with path.open("rb") as file:
             _require_end(file, path.stat().st_size)

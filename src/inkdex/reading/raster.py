@@ -13,7 +13,7 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 from inkdex.marks import size_of
 from inkdex.pixels import Pixels, resize
 from inkdex.reading.files import stamp
-from inkdex.reading.page import Page, Text
+from inkdex.reading.page import Page, Source, Text
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "JPEG2000")
 DRAFT_SIDE = 1600  # pixels that a reduced JPEG keeps on its long side; about 150 dpi
@@ -25,7 +25,7 @@ Tag = ExifTags.Base
 _FILTERS = threading.Lock()  # warning filters belong to the whole process
 
 
-class RasterFile:
+class RasterFile(Source):
     """Any format that Pillow decodes. Only a TIFF has several pages."""
 
     def __init__(self, path: Path, heif: bool) -> None:
@@ -90,7 +90,7 @@ def _require_strips(tiff: TiffImagePlugin.TiffImageFile, size: int) -> None:
         raise ValueError(f"it is cut off in page {tiff.tell() + 1}")
 
 
-class BigEndianBigTiff:
+class BigEndianBigTiff(Source):
     """The one kind of TIFF that Pillow does not recognise, read by OpenCV."""
 
     def __init__(self, path: Path) -> None:
