@@ -3,20 +3,21 @@ from .errors import InkdexError, NoMarkError, NotFoundError, UnreadableError, Us
 from .export.drawings import draw_marks
 from .jobs.demo import Demo
 from .jobs.detect import PageMarks
-from .jobs.discover import Group
 from .jobs.evaluate import Evaluation
 from .jobs.evaluate.figures import Figures
 from .jobs.exports import to_json, write_csv, write_hits
-from .jobs.identify import Found, PageNames
+from .jobs.identify import PageNames
 from .jobs.indexing import IndexReport
 from .jobs.queries import Query
 from .jobs.review import Unnamed
-from .jobs.search import Hit
 from .jobs.sort import Filed, write_filed
 from .jobs.status import Status
 from .jobs.verify import Check
 from .locations import Location, Url, locate
 from .marks import KINDS, Box, Kind, Mark
+from .matching.clustering import Group
+from .matching.naming import Found
+from .matching.ranking import Hit
 from .methods import DEFAULT_METHOD
 from .methods.networks import Device
 from .reading.documents import read_pages

@@ -1,9 +1,10 @@
-"""The words that every layer shares: kind, box and mark."""
+"""The types that every layer shares, kind, box and mark, and checks on what a user gives."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal, get_args
+from numbers import Integral
+from typing import Any, Literal, get_args
 
 from inkdex.errors import UsageError
 from inkdex.pixels import Pixels
@@ -18,6 +19,13 @@ def as_kind(word: str) -> Kind:
     if word not in KINDS:
         raise UsageError(f"{word!r} is not a kind of mark. Use {', '.join(KINDS)}.")
     return word
+
+
+def as_count(given: Any, what: str) -> int:
+    """A whole number from 1, such as a page or an id. `what` starts the error's sentence."""
+    if isinstance(given, bool) or not isinstance(given, Integral) or not 0 < int(given) < 2**63:
+        raise UsageError(f"{what} must be a whole number from 1, not {given!r}.")
+    return int(given)
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,19 @@ class Box:
         """The part of an image that lies in the box."""
         x, y, w, h = self & Box(0, 0, *size_of(image))
         return image[y : y + h, x : x + w]
+
+
+def as_box(given: Any) -> Box:
+    """From a box, four numbers, or X,Y,W,H."""
+    try:
+        box = Box.parse(given) if isinstance(given, str) else Box(*map(round, given))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UsageError(
+            f"A box is four numbers, x, y, width and height, not {given!r}."
+        ) from error
+    if min(box.w, box.h) < 1:
+        raise UsageError(f"A box needs a width and a height above 0, not {box.w} by {box.h}.")
+    return box
 
 
 def size_of(image: Pixels) -> Size:

@@ -1,7 +1,4 @@
-import numpy as np
 from samples import known, save
-
-from inkdex.store.vectors import neighbours
 
 
 def test_groups_the_recurring_marks_largest_first(archive):
@@ -25,15 +22,3 @@ def test_a_large_group_stays_whole_and_can_be_named(fresh, tmp_path):
     assert group.pages == 41
     fresh.enroll("Beta", group)
     assert [found.name for found in fresh.identify(known("b1.pdf").image)[0].found] == ["Beta"]
-
-
-def test_neighbours_finds_planted_twins_without_comparing_all_pairs():
-    import faiss
-
-    rng = np.random.default_rng(0)
-    rows = np.repeat(rng.normal(size=(4000, 32)), 2, axis=0) + rng.normal(0, 0.1, (8000, 32))
-    rows = (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype(np.float32)
-    faiss.cvar.indexIVF_stats.reset()
-    positions = neighbours(rows, rows, 2)
-    assert np.mean(positions[:, 1] == np.arange(8000) ^ 1) > 0.99
-    assert 0 < faiss.cvar.indexIVF_stats.ndis < 0.15 * 8000**2

@@ -116,5 +116,5 @@ def test_a_bad_query_gets_its_cause(archive, query, options, message):
 
 
 def test_every_match_is_returned_past_the_shortlist(archive, monkeypatch):
-    monkeypatch.setattr("inkdex.jobs.search.SHORTLIST", 2)
+    monkeypatch.setattr("inkdex.matching.ranking.SHORTLIST", 2)
     assert matched(archive.search(crop("logo", 2))) == ALPHA

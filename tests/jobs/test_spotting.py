@@ -5,7 +5,7 @@ import pytest
 from samples import crop, known, matched, photo_with, save
 
 import inkdex
-from inkdex.jobs import spotting
+from inkdex.matching import keypoints
 
 ALPHA = {"a1.png", "a2.jpg", "a3.tif"}
 SPOTTERS = ["keypoints", "keypoints-kdtree", "keypoints-page", "context", "context-corners"]
@@ -44,9 +44,9 @@ def test_half_a_logo_is_found(fresh, letters, method):
 
 
 def test_only_a_shortlist_is_verified_and_its_cache_is_disposable(mixed, monkeypatch):
-    verified, instances = [], spotting.instances
-    monkeypatch.setattr(spotting, "instances", lambda *a: verified.append(1) or instances(*a))
-    monkeypatch.setattr(spotting, "PATIENCE", 5)
+    verified, instances = [], keypoints.find_spots
+    monkeypatch.setattr(keypoints, "find_spots", lambda *a: verified.append(1) or instances(*a))
+    monkeypatch.setattr(keypoints, "MOST_MISSES", 5)
     before = inkdex.Archive(mixed, method="keypoints").search(crop("logo", 2))
     assert matched(before) == ALPHA | {"wall.jpg"}
     assert len(verified) <= 15

@@ -4,7 +4,7 @@ import pytest
 
 from inkdex import Box
 from inkdex.methods.comparison.alignment import align
-from inkdex.methods.ink import extent, lift, tilt, without_intruders
+from inkdex.methods.ink import extent, normalise_background, tilt, without_intruders
 from inkdex.pixels import rescale, trim, turn
 from inkdex.synthetic.letters import design
 
@@ -17,7 +17,7 @@ def test_tilt_undoes_a_known_turn(degrees):
 def test_lift_takes_out_tint_and_shadow():
     ink = np.pad(design("signature", 1), 20)
     light = np.linspace(150, 220, ink.shape[1])
-    lifted = lift((light * (1 - 0.5 * ink / 255)).astype(np.uint8))
+    lifted = normalise_background((light * (1 - 0.5 * ink / 255)).astype(np.uint8))
     assert lifted[ink == 0].max() < 20
     assert lifted[ink > 230].min() > 200
 

@@ -12,7 +12,7 @@ from inkdex.archive.browsing import Browsing
 from inkdex.archive.finding import Finding
 from inkdex.archive.keeping import Keeping
 from inkdex.archive.naming import Naming
-from inkdex.locations import PathLike
+from inkdex.locations import PathLike, local_path
 from inkdex.marks import Kind
 from inkdex.methods import DEFAULT_METHOD
 from inkdex.runtime.batches import Batch
@@ -43,7 +43,7 @@ def detect(
 
 def demo(folder: PathLike = "inkdex-demo", *, progress: OnProgress = None) -> jobs.demo.Demo:
     """Generate letters in a folder, index them there, and search for a mark of each kind."""
-    folder = Path(folder)
+    folder = local_path(folder)
     crops = jobs.demo.write_samples(folder)
     with Archive(folder / "index", progress=progress) as archive:
         archive.index(folder / "letters")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Queries, queries, several
-from inkdex.locations import PathLike, absolute
-from inkdex.marks import Box, Kind
-from inkdex.methods import load_describer
+from inkdex.locations import PathLike, absolute, local_path
+from inkdex.marks import Box, Kind, as_count
+from inkdex.methods import require_marks
 from inkdex.runtime.batches import Batch
 from inkdex.store.vectors import Scope
 
@@ -23,8 +22,8 @@ class Finding(Base):
         kind: Kind | None = None,
         page: int | None = None,
         box: Box | Sequence[int] | None = None,
-        right: Iterable[int] = (),
-        wrong: Iterable[int] = (),
+        right: int | Iterable[int] = (),
+        wrong: int | Iterable[int] = (),
         folder: PathLike | None = None,
     ) -> list[jobs.search.Hit]:
         """Rank the pages, one hit for each. A list of images is pooled as examples of one mark.
@@ -32,15 +31,16 @@ class Finding(Base):
         Without `top`, the result is every match and a few near misses. `right` and `wrong` take
         the `mark` ids of earlier hits. `folder` leaves out the files that are not below it.
         """
-        scope = Scope(self._kind(kind), absolute(folder) if folder else None)
-        request = jobs.search.Request(top, scope, tuple(right), tuple(wrong))
+        scope = Scope(self._kind(kind), None if folder is None else absolute(folder))
+        request = jobs.search.checked_request(top, scope, several(right), several(wrong))
+        if request.right or request.wrong:
+            require_marks(self._method)
         with self._opened() as space:
             jobs.indexing.complete_layer(space)
-        sought = jobs.search.read_sought(
-            queries(query, page, box), space.method, self._reader, kind
-        )
+        given = queries(query, page, box)
+        marks = jobs.search.read_marks(given, space.method, self._reader, kind)
         with self._opened() as space:  # a slow query has kept no other thread waiting
-            return jobs.search.search(space, sought, request)
+            return jobs.search.search(space, given, marks, request)
 
     def detect(
         self, images: Images, *, min_score: float | None = None, kind: Kind | None = None
@@ -54,9 +54,9 @@ class Finding(Base):
         self, *, kind: Kind | None = None, min_pages: int = 2
     ) -> list[jobs.discover.Group]:
         """Group the marks that recur in the index, largest group first."""
-        kind = self._kind(kind)
+        kind, min_pages = self._kind(kind), as_count(min_pages, "min_pages")
         with self._opened() as space:
-            load_describer(self._method)  # refuses before a useless layer is built
+            require_marks(self._method)  # refuses before a useless layer is built
             jobs.indexing.complete_layer(space)
             return jobs.discover.discover(space, kind, min_pages)
 
@@ -65,5 +65,5 @@ class Finding(Base):
     ) -> jobs.evaluate.Evaluation:
         """Measure the method on a labelled set, without touching this archive's index."""
         return jobs.evaluate.evaluate_set(
-            Path(labelled_set), self._method, self._reader, split, self._kind(kind)
+            local_path(labelled_set), self._method, self._reader, split, self._kind(kind)
         )

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from PIL import Image
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Paths, Queries, queries, several
-from inkdex.locations import PathLike
-from inkdex.marks import Box, Kind
+from inkdex.locations import PathLike, local_path
+from inkdex.marks import Box, Kind, as_count, as_kind
+from inkdex.methods import require_marks
 from inkdex.pixels import from_png
 from inkdex.runtime.batches import Batch
 from inkdex.store.names import Example, Name
@@ -35,7 +35,7 @@ class Naming(Base):
         """
         with self._opened(create=True) as space:
             if isinstance(examples, jobs.discover.Group):
-                return jobs.enroll.enroll_probes(
+                return jobs.enroll.enroll_features(
                     space,
                     name,
                     jobs.discover.examples_of(space, examples),
@@ -49,7 +49,7 @@ class Naming(Base):
     def enroll_folder(self, folder: PathLike, *, kind: Kind | None = None) -> Batch[Name]:
         """Enroll each subfolder's files under the subfolder's name."""
         with self._opened(create=True) as space:
-            return jobs.enroll.enroll_folder(space, Path(folder), self._kind(kind))
+            return jobs.enroll.enroll_folder(space, local_path(folder), self._kind(kind))
 
     def names(self) -> list[Name]:
         """The enrolled names, in order."""
@@ -81,6 +81,7 @@ class Naming(Base):
 
     def review(self, *, before: int | None = None) -> Iterator[jobs.review.Unnamed]:
         """The index's clear marks that get no name, newest first, or those before a mark's id."""
+        require_marks(self._method)
         with self._opened() as space:
             batches = jobs.review.review(space, before)
         while True:
@@ -108,7 +109,7 @@ class Naming(Base):
         dry_run: bool = False,
     ) -> Batch[jobs.sort.Filed]:
         """Copy, move or link each document into its name's folder, and strangers into `unknown`."""
-        plan = jobs.sort.SortPlan(Path(to).resolve(), self._kind(by), mode, split, dry_run)
+        plan = jobs.sort.SortPlan(local_path(to).resolve(), self._kind(by), mode, split, dry_run)
         with self._opened() as space:
             return jobs.sort.sort(space, several(paths), plan)
 
@@ -124,10 +125,11 @@ class Naming(Base):
 
         Without a name, no index is needed.
         """
-        counts = require if isinstance(require, Mapping) else Counter(several(require))
+        given = require if isinstance(require, Mapping) else Counter(map(as_kind, several(require)))
+        counts = {as_kind(k): as_count(n, f"The number of {k}s") for k, n in given.items()}
         for required in counts:
             self._kind(required)
-        wanted = jobs.verify.Demand(dict(counts), self._kind(kind))
+        wanted = jobs.verify.Demand(counts, self._kind(kind))
         if name is not None:
             with self._opened() as space:
                 wanted = replace(

@@ -6,8 +6,8 @@ from pathlib import Path
 from PIL import Image
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.search import Hit
 from inkdex.marks import KINDS
+from inkdex.matching.ranking import Hit
 from inkdex.synthetic.letters import design, letter
 
 LETTERS = 12

@@ -1,4 +1,4 @@
-"""Turns whatever the user has, a crop or a whole page, into probes."""
+"""Turns whatever the user has, a crop or a whole page, into query features."""
 
 import os
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from inkdex.errors import NoMarkError, UsageError
-from inkdex.marks import Box, Kind, size_of
-from inkdex.methods.ink import lift
-from inkdex.methods.interface import Method, Probe
+from inkdex.marks import Box, Kind, as_box, as_count, size_of
+from inkdex.methods.ink import normalise_background
+from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.pixels import VISIBLE_INK, Gray, Pixels, fit, shrink, to_gray
 from inkdex.reading.documents import ImageLike, is_path
 from inkdex.runtime.batches import Reader
@@ -41,12 +41,14 @@ class Query:
         return self.name or (os.fspath(self.image) if is_path(self.image) else "<image>")
 
 
-def read_query(query: Query, method: Method, reader: Reader, kind: Kind | None) -> list[Probe]:
+def read_query(
+    query: Query, method: Method, reader: Reader, kind: Kind | None
+) -> list[QueryFeatures]:
     """The marks that a query shows: one for a crop, and perhaps several for a page."""
-    page = reader.page(query.image, 1 if query.page is None else query.page)
+    page = reader.page(query.image, 1 if query.page is None else as_count(query.page, "page"))
     crops = [page.image]
     if query.box is not None:
-        box = Box(*map(int, query.box)) & Box(0, 0, *page.size)
+        box = as_box(query.box) & Box(0, 0, *page.size)
         if not box.area:
             raise UsageError(
                 f"The box lies outside {query.label},"
@@ -55,27 +57,23 @@ def read_query(query: Query, method: Method, reader: Reader, kind: Kind | None) 
         crops = [box.reframed(page.size, size_of(page.image)).cut(page.image)]
     elif boxes := _marks_on_page(page.image, query, method, kind):
         crops = [box.grown(box.h / 25, box.h / 25).cut(page.image) for box in boxes]
-    crops = [
-        to_gray(shrink(crop, LARGEST_QUERY))
-        for crop in crops
-        if min(crop.shape[:2]) >= SMALLEST_QUERY
-    ]
-    probes = [probe for crop in crops if (probe := method.probe(crop))]
-    if not probes:
+    crops = [shrink(crop, LARGEST_QUERY) for crop in crops if min(crop.shape[:2]) >= SMALLEST_QUERY]
+    marks = [features for crop in crops if (features := method.describe_query(crop))]
+    if not marks:
         raise NoMarkError(
             query.label, f"is {'blank' if crops else 'too small'}: there is no mark to look for"
         )
-    return probes
+    return marks
 
 
-def read_example(query: Query, method: Method, reader: Reader, kind: Kind | None) -> Probe:
+def read_example(query: Query, method: Method, reader: Reader, kind: Kind | None) -> QueryFeatures:
     """The one mark that a query shows."""
-    probes = read_query(query, method, reader, kind)
-    if len(probes) > 1:
+    marks = read_query(query, method, reader, kind)
+    if len(marks) > 1:
         raise NoMarkError(
-            query.label, f"shows {len(probes)} marks. Choose one with --kind or --box, or crop it"
+            query.label, f"shows {len(marks)} marks. Choose one with --kind or --box, or crop it"
         )
-    return probes[0]
+    return marks[0]
 
 
 def _marks_on_page(image: Pixels, query: Query, method: Method, kind: Kind | None) -> list[Box]:
@@ -104,7 +102,7 @@ def _marks_on_page(image: Pixels, query: Query, method: Method, kind: Kind | Non
 
 def _print_in(image: Gray) -> tuple[int, float]:
     """The number of blobs that are the size of letters on a page, and their share of the ink."""
-    ink = lift(fit(image, PRINT_SCALE)) > VISIBLE_INK
+    ink = normalise_background(fit(image, PRINT_SCALE)) > VISIBLE_INK
     stats = cv2.connectedComponentsWithStats(ink.view(np.uint8))[2][1:]
     heights, areas = stats[:, cv2.CC_STAT_HEIGHT], stats[:, cv2.CC_STAT_AREA]
     letters = (heights >= LETTER_HEIGHT[0]) & (heights <= LETTER_HEIGHT[1])

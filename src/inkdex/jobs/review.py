@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
-from inkdex.jobs.identify import VectorNamer
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Mark
+from inkdex.matching.naming import Gallery
 from inkdex.store.records import StoredMark
 
 BATCH = 256  # marks judged at a time
@@ -23,14 +21,15 @@ class Unnamed:
 
 def review(space: Workspace, before: int | None) -> Iterator[list[Unnamed]]:
     """Batches of the clear marks that `identify` would leave unknown, newest first."""
-    namer, before = VectorNamer(space, None), before or NEWEST
-    while len(batch := space.vectors.newest(space.method.sure, before, BATCH)):
-        ids = list(dict.fromkeys(batch.marks.tolist()))
-        stored, unnamed = space.lookup.marks(ids), []
-        for mark in filter(None, map(stored.get, ids)):
-            vectors = batch.rows[np.equal(batch.marks, mark.id)]
-            name, sure = namer.opinion(Mark(mark.kind, mark.box, mark.score), vectors)
-            if not sure:
-                unnamed.append(Unnamed(mark, name))
-        yield unnamed
-        before = ids[-1]
+    gallery, before = Gallery(space), before or NEWEST
+    while vectors := space.vectors.newest(space.method.sure, before, BATCH).by_mark():
+        marks = list(space.lookup.marks(vectors).values())
+        opinions = gallery.opinions(
+            [Mark(m.kind, m.box, m.score) for m in marks], [vectors[m.id] for m in marks]
+        )
+        yield [
+            Unnamed(mark, opinion.suggestion)
+            for mark, opinion in zip(marks, opinions, strict=True)
+            if not opinion.found
+        ]
+        before = min(vectors)

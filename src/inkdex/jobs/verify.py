@@ -1,23 +1,26 @@
 """Checks that documents carry the marks that they should, unaltered."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 from PIL import Image
 
 from inkdex.errors import UsageError
 from inkdex.export.drawings import draw_differences
-from inkdex.jobs.describing import describe_marks
-from inkdex.jobs.enroll import examples_of_name, probe_of
+from inkdex.jobs.describing import describe_marks, describe_page
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
-from inkdex.marks import KINDS, Box, Kind, Size, size_of
-from inkdex.methods import load_describer, load_method
+from inkdex.marks import Box, Kind, Mark, Size, size_of
+from inkdex.matching.decision import PLAUSIBLE, same_mark
+from inkdex.matching.naming import example_as_query, usable_examples
+from inkdex.matching.pairs import KeypointExamples, Pair, count_distinct, vector_pairs
+from inkdex.methods import load_method, require_marks
 from inkdex.methods.comparison import ALTERED, RELATED, Comparison, compare
-from inkdex.methods.ink import lift_from_page
-from inkdex.methods.interface import Describer, Method, Probe
-from inkdex.pixels import Floats, to_gray
+from inkdex.methods.ink import ink_on_page
+from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.reading.documents import ImageLike
 from inkdex.reading.page import Page, Source
 from inkdex.runtime.batches import Batch, Reader
@@ -25,12 +28,8 @@ from inkdex.runtime.inputs import each_document
 from inkdex.store.records import MarkRecord
 
 Verdict = Literal["consistent", "altered", "alike", "unlike", "absent"]
-PRECEDENCE: tuple[Verdict, ...] = (
-    "altered",
-    "consistent",
-    "alike",
-    "unlike",
-)  # among a document's pages
+# The verdict on a document is the first of these that any of its pages has.
+PRECEDENCE: tuple[Verdict, ...] = ("altered", "consistent", "alike", "unlike")
 REACH = 0.3  # share of a mark's size that is cut out around it, since a removal shrinks its box
 SURROUNDINGS_SIDE = 480  # pixels, at most
 EXAMPLES_TRIED = 3  # the nearest ones; a mark is altered only if it differs from each
@@ -51,7 +50,7 @@ class Check:
     kind: Kind | None = None
     box: Box | None = None
     score: float | None = None
-    """Similarity to the example."""
+    """Against the example, on the scale of a hit's."""
     change: float | None = None
     """From 0 to 1: how surely some detail differs by more than wear."""
     _comparison: Comparison | None = field(default=None, repr=False)
@@ -70,75 +69,68 @@ class Demand:
     counts: Mapping[Kind, int]
     kind: Kind | None
     """Of the marks that are compared with the examples."""
-    examples: Sequence[Probe] = ()
+    examples: Sequence[QueryFeatures] = ()
 
 
 @dataclass(frozen=True)
 class _Inspected:
     check: Check | None
-    clear: list[MarkRecord]
+    marks: Sequence[MarkRecord]
 
 
-@dataclass(frozen=True)
-class _Inspector:
+def _inspect(method_name: str, demand: Demand, source: Source | None, page: Page) -> _Inspected:
     """Runs in workers."""
-
-    method_name: str
-    examples: Sequence[Probe]
-    kind: Kind | None
-
-    def __call__(self, source: Source | None, page: Page) -> _Inspected:
-        method, describer = load_method(self.method_name), load_describer(self.method_name)
-        records = describe_marks(self.method_name, page)
-        clear = [record for record in records if record.mark.score >= method.sure]
-        pairs = [
-            (float(describer.similarity(example.vectors, record.vectors).max()), example, record)
-            for example in self.examples
-            for record in records
-            if self.kind in (None, example.kind, record.mark.kind)
-        ]
-        pairs.sort(key=lambda pair: -pair[0])
-        checks = [
-            check
-            for record in records
-            for pair in [pair for pair in pairs if pair[2] is record][:EXAMPLES_TRIED]
-            if (check := _judge(method, page, *pair))
-        ]
-        if not checks and (
-            signed := [
-                p for p in pairs if p[1].kind == p[2].mark.kind == "signature" and p[2] in clear
-            ]
-        ):
-            return _Inspected(_compared(page, *signed[0], "unlike"), clear)
-        return _Inspected(_deciding(method, checks), clear)
+    method, examples = load_method(method_name), demand.examples
+    if not examples:
+        return _Inspected(None, describe_marks(method_name, page))
+    record = describe_page(method_name, source, page)
+    by_mark: dict[Mark, list[Pair]] = defaultdict(list)
+    pairs = [
+        *vector_pairs(method, [example.vectors for example in examples], record.marks),
+        *KeypointExamples(method, lambda: (example.crop for example in examples)).pairs(record),
+    ]
+    for pair in sorted(pairs, key=lambda pair: -pair.score):
+        if demand.kind in (None, examples[pair.example].kind, pair.mark.kind):
+            by_mark[pair.mark].append(pair)
+    checks = [
+        check
+        for nearest in by_mark.values()
+        for pair in nearest[:EXAMPLES_TRIED]
+        if (check := _judge(method, page, pair, examples[pair.example]))
+    ]
+    signatures = (
+        _compared(page, pair, examples[pair.example], "unlike")
+        for mark, nearest in by_mark.items()
+        for pair in nearest
+        if mark.kind == examples[pair.example].kind == "signature" and mark.score >= method.sure
+    )
+    return _Inspected(_deciding(method, checks) or next(signatures, None), record.marks)
 
 
 def _deciding(method: Method, checks: list[Check]) -> Check | None:
     """A mark need agree with only one example, but a true copy does not excuse an altered one."""
-    checks = sorted(checks, key=lambda check: (check.verdict == "altered", -(check.score or 0)))
-    agreeing = [check.box for check in checks if check.box and check.verdict != "altered"]
+    checks = sorted(checks, key=lambda check: (check.verdict != "altered", -(check.score or 0)))
+    agreeing = [check for check in checks if check.verdict != "altered"]
     for check in checks:
         assert check.box and check.kind and check.score is not None
-        elsewhere = not any((check.box & box).area for box in agreeing)
-        if elsewhere and check.score >= method.thresholds[check.kind].name:
+        elsewhere = not any(other.box and (check.box & other.box).area for other in agreeing)
+        if elsewhere and same_mark(method, check.kind, check.score):
             return check
-    return checks[0] if checks else None
+    return next(iter(agreeing or checks), None)
 
 
-def _judge(
-    method: Method, page: Page, score: float, example: Probe, record: MarkRecord
-) -> Check | None:
+def _judge(method: Method, page: Page, pair: Pair, example: QueryFeatures) -> Check | None:
     """None if the mark is not the example's at all."""
-    limits = method.thresholds[record.mark.kind]
-    if record.mark.kind == "signature" and (
-        example.kind == "signature" or record.mark.score >= method.sure
-    ):
-        return _compared(page, score, example, record, "alike") if score >= limits.name else None
-    if score < limits.doubt:
+    mark = pair.mark
+    same = same_mark(method, mark.kind, pair.score)
+    if mark.kind == "signature" and (example.kind == "signature" or mark.score >= method.sure):
+        return _compared(page, pair, example, "alike") if same else None
+    # An alteration lowers the score, so a plausible mark counts if the pictures align.
+    if not same_mark(method, mark.kind, pair.score, certainty=PLAUSIBLE):
         return None
-    check = _compared(page, score, example, record, "consistent")
+    check = _compared(page, pair, example, "consistent")
     assert check._comparison is not None
-    if check._comparison.correlation < RELATED and score < limits.name:
+    if not same and check._comparison.correlation < RELATED:
         return None
     change = check._comparison.change
     return replace(
@@ -146,13 +138,11 @@ def _judge(
     )
 
 
-def _compared(
-    page: Page, score: float, example: Probe, record: MarkRecord, verdict: Verdict
-) -> Check:
-    box = record.mark.box.reframed(page.size, size_of(page.image))
+def _compared(page: Page, pair: Pair, example: QueryFeatures, verdict: Verdict) -> Check:
+    box = pair.mark.box.reframed(page.size, size_of(page.image))
     margin = REACH * (box.w + box.h) / 2
     reach = box.grown(margin, margin) & Box(0, 0, *size_of(page.image))
-    ink = lift_from_page(to_gray(page.image), box, reach, SURROUNDINGS_SIDE)
+    ink = ink_on_page(page.image, box, reach, SURROUNDINGS_SIDE)
     within = Box(box.x - reach.x, box.y - reach.y, box.w, box.h).reframed(
         (reach.w, reach.h), size_of(ink)
     )
@@ -160,9 +150,9 @@ def _compared(
         verdict=verdict,
         page=page.number,
         page_size=page.size,
-        kind=record.mark.kind,
-        box=record.mark.box,
-        score=round(score, 4),
+        kind=pair.mark.kind,
+        box=pair.mark.box,
+        score=round(pair.score, 4),
         _comparison=compare(example.ink, ink, within),
     )
 
@@ -170,58 +160,39 @@ def _compared(
 def verify(
     images: Sequence[ImageLike], method_name: str, reader: Reader, demand: Demand
 ) -> Batch[Check]:
-    require, examples = demand.counts, demand.examples
-    if not examples and not require:
+    if not demand.examples and not demand.counts:
         raise UsageError("Say what to verify: a name with --as, kinds with --require, or both.")
-    if any(count < 1 for count in require.values()):
-        raise UsageError("Require at least one of a kind.")
-    method, describer = load_method(method_name), load_describer(method_name)
-
-    def conclude(path: Location | None, pages: list[_Inspected]) -> list[Check]:
-        checks = [page.check for page in pages if page.check]
-        check = min(
-            checks,
-            key=lambda c: (PRECEDENCE.index(c.verdict or "unlike"), -(c.score or 0)),
-            default=Check(verdict="absent" if examples else None),
-        )
-        clear = [record for page in pages for record in page.clear]
-        counts = {
-            kind: _count(
-                describer, method.thresholds[kind].name, [r for r in clear if r.mark.kind == kind]
-            )
-            for kind in KINDS
-            if kind in require
-        }
-        missing = {
-            kind: require[kind] - count for kind, count in counts.items() if count < require[kind]
-        }
-        return [
-            replace(
-                check,
-                path=path,
-                missing=missing,
-                ok=not missing and check.verdict in (None, "consistent", "alike"),
-            )
-        ]
-
-    return each_document(images, reader, _Inspector(method_name, examples, demand.kind), conclude)
+    if demand.counts:
+        require_marks(method_name)
+    conclude = partial(_conclude, load_method(method_name), demand)
+    return each_document(images, reader, partial(_inspect, method_name, demand), conclude)
 
 
-def examples_to_verify(space: Workspace, name: str) -> list[Probe]:
-    probes = [
-        replace(probe, kind=example.kind)
-        for example in examples_of_name(space, name)
-        if (probe := probe_of(space, example))
+def _conclude(
+    method: Method, demand: Demand, path: Location | None, pages: list[_Inspected]
+) -> list[Check]:
+    check = min(
+        (page.check for page in pages if page.check),
+        key=lambda check: (PRECEDENCE.index(check.verdict or "unlike"), -(check.score or 0)),
+        default=Check(verdict="absent" if demand.examples else None),
+    )
+    clear = [record for page in pages for record in page.marks if record.mark.score >= method.sure]
+    missing = {}
+    for kind in sorted(demand.counts):
+        count = count_distinct(method, [record for record in clear if record.mark.kind == kind])
+        if count < demand.counts[kind]:
+            missing[kind] = demand.counts[kind] - count
+    ok = not missing and check.verdict in (None, "consistent", "alike")
+    return [replace(check, path=path, missing=missing, ok=ok)]
+
+
+def examples_to_verify(space: Workspace, name: str) -> list[QueryFeatures]:
+    space.names.id_of(name)
+    examples = [
+        replace(features, kind=example.kind)
+        for example in usable_examples(space, name)
+        if (features := example_as_query(space, example))
     ]
-    if not probes:
+    if not examples:
         raise UsageError(f"{name!r} has no example that the {space.method_name} method can use.")
-    return probes
-
-
-def _count(describer: Describer, alike: float, records: Sequence[MarkRecord]) -> int:
-    """Different marks: one party who signs twice counts once."""
-    distinct: list[Floats] = []
-    for record in records:
-        if all(describer.similarity(record.vectors, other).max() < alike for other in distinct):
-            distinct.append(record.vectors)
-    return len(distinct)
+    return examples

@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 
 from inkdex.errors import UsageError
 from inkdex.marks import Kind
-from inkdex.methods.interface import Classifier, Describer, Method
+from inkdex.methods.interface import Classifier, Method
 
 DEFAULT_METHOD = "learned"
 METHODS = {
@@ -29,13 +29,15 @@ def load_method(name: str) -> Method:
     return method
 
 
-def load_describer(name: str) -> Describer:
-    """For the jobs that compare marks with each other."""
-    if (describer := load_method(name).describer) is None:
+load_describer = load_method
+
+
+def require_marks(name: str) -> None:
+    """For what is made of stored marks: groups, counts, feedback and review."""
+    if not load_method(name).keeps_marks:
         raise UsageError(
             f"The {name} method keeps no marks, which this needs. Use --method {DEFAULT_METHOD}."
         )
-    return describer
 
 
 def require_kind(name: str, kind: Kind | None) -> None:

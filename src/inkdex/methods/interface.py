@@ -1,17 +1,18 @@
-"""What a method must offer to the jobs."""
+"""The one interface between a method and the rest of inkdex."""
 
-import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Self
+
+import numpy as np
 
 from inkdex.marks import Kind, Mark
+from inkdex.methods.feedback import with_feedback
 from inkdex.methods.spotting.geometry import Spot
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, Gray, Ink, Pixels
 
-UNCROWDED = 10_000  # vectors; about as many as the thresholds were set among
-Similarity = Callable[[Floats, Floats], Floats]
 Choose = Callable[[Floats, Floats], int | None]
 """From a mark's vectors, and its similarity to each example's row, to the number of a name."""
 Classifier = Callable[[Floats, Floats], Choose]
@@ -23,110 +24,122 @@ class Candidate:
     """A mark, perhaps a doubtful one, with the small picture that it is described from."""
 
     mark: Mark
-    picture: Gray
+    picture: Pixels
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
-    """A user's crop, made ready to compare."""
+class QueryFeatures:
+    """A query or an example, made ready to compare."""
 
     kind: Kind
-    crop: Gray
+    crop: Pixels
     ink: Ink
     """The mark alone, as nearly as the method can tell."""
     vectors: Floats
-    """A row for each way in which the mark may appear; none without a describer."""
+    """(views, width): a row for each way in which the mark may appear."""
 
 
 @dataclass(frozen=True)
 class Thresholds:
+    """Fitted by `python -m training.calibrate`, and applied in `matching.decision`."""
+
     match: float
-    """The least score from `rank` that is a match."""
+    """The least score of a match."""
     name: float
-    """The least similarity to an example that earns its name."""
+    """The similarity at which a lone pair of marks, with no re-ranking, earns that score."""
     doubt: float
-    """The least similarity that a second cue can still settle."""
-    group: float
-    """The least mean similarity between two groups that are one mark."""
+    """The least score that a second cue can still settle."""
+    group: float = 0
     crowding: float = 0
-    """What `match` rises by for each tenfold of vectors past UNCROWDED."""
-
-    def match_among(self, vectors: int) -> float:
-        return self.match + self.crowding * math.log10(max(1, vectors / UNCROWDED))
+    """What `match` rises by for each tenfold of vectors in a large index."""
 
 
-class Spotter(Protocol):
-    """Finds a crop among a page's keypoints, with no detector in between."""
+class Method(ABC):
+    """Compares marks by vectors, by keypoints or by both.
 
-    expands: bool
-    """Whether sure instances are searched for in turn."""
-
-    def extract(self, page: Gray) -> Points | None:
-        """None for a page that is left to the method's other means."""
-
-    def references(self, crop: Gray) -> list[Points]:
-        """One for each way in which the crop may appear."""
-
-    def spot(self, reference: Points, page: Points) -> list[Spot]:
-        """Every instance, best first."""
-
-    def strength(self, spot: Spot) -> float:
-        """1 or more is a match."""
-
-
-class Describer(Protocol):
-    """Compares marks by vectors."""
-
-    width: int
-    """Numbers in a vector."""
-
-    def candidates(self, page: Pixels) -> list[Candidate]:
-        """The marks worth keeping, best first, one for each place."""
-
-    def describe(self, picture: Gray, kind: Kind) -> Floats:
-        """One row or more for a candidate. The first is its most typical."""
-
-    def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
-        """The vectors of one name's examples, each with whatever it gains from the others."""
-
-    def similarity(self, queries: Floats, rows: Floats) -> Floats:
-        """Of each query to each row: 1 for equal vectors, and less the further apart they are."""
-
-    def rank(
-        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
-    ) -> Floats:
-        """Rate a shortlist's rows, whose marks were detected with `scores`.
-
-        `examples` and `wrong` hold the vectors of each mark that is known to be right or wrong.
-        """
-
-
-class Method(Protocol):
-    """It has a describer, a spotter or both."""
+    Each half does nothing by default, so a method overrides only the half that it has.
+    """
 
     layer: str
     """Methods that store the same features share a layer."""
     version: str
     """Changes whenever stored vectors would."""
     sure: float
-    """The least score of a mark that is shown by default."""
+    """The least detection score of a mark that is shown by default."""
+    thresholds: Mapping[Kind, Thresholds]
+    """For each kind that the method covers."""
+    classifiers: Mapping[str, Classifier]
+    """The first is the default."""
+    width = 1
+    """Numbers in a vector."""
+    keeps_marks = True
+    """Whether `candidates` finds any. Groups and counts are made of them."""
+    expands = False
+    """Whether strong keypoint matches are searched for in turn (query expansion)."""
 
-    @property
-    def thresholds(self) -> Mapping[Kind, Thresholds]:
-        """For each kind that the method covers."""
-
-    @property
-    def classifiers(self) -> Mapping[str, Classifier]:
-        """The first is the default."""
-
-    @property
-    def describer(self) -> Describer | None: ...
-
-    @property
-    def spotter(self) -> Spotter | None: ...
-
+    @abstractmethod
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         """The marks on a page, best first."""
 
-    def probe(self, crop: Gray) -> Probe | None:
+    @abstractmethod
+    def describe_query(self, crop: Pixels) -> QueryFeatures | None:
         """None for a blank crop."""
+
+    def probe(self, crop: Pixels) -> QueryFeatures | None:
+        return self.describe_query(crop)
+
+    @property
+    def describer(self) -> Self:
+        return self
+
+    @property
+    def spotter(self) -> Self:
+        return self
+
+    # Vectors
+
+    def candidates(self, page: Pixels) -> list[Candidate]:
+        """The marks worth keeping, best first, one for each place."""
+        return []
+
+    def describe(self, picture: Pixels, kind: Kind) -> Floats:
+        """(views, width) for a candidate's picture. The first view is the most typical."""
+        return np.zeros((0, self.width), np.float32)
+
+    def similarity(self, queries: Floats, rows: Floats) -> Floats:
+        """(queries, rows): 1 for equal vectors, and less the further apart they are."""
+        return np.asarray(queries @ rows.T)
+
+    def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
+        """The vectors of one name's examples, each with whatever it gains from the others."""
+        return examples
+
+    def rank(
+        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+    ) -> Floats:
+        """Re-rank a shortlist's rows, whose marks were detected with `scores`.
+
+        `examples` and `wrong` hold the vectors of each mark that is known to be right or wrong.
+        """
+        return with_feedback(self.similarity, examples, wrong, rows)
+
+    # Keypoints
+
+    def extract(self, page: Gray) -> Points | None:
+        """A page's keypoints, or None if it is left to the vectors."""
+        return None
+
+    def references(self, crop: Gray) -> list[Points]:
+        """A query's keypoints, for each way in which it may appear."""
+        return []
+
+    def spot(self, reference: Points, page: Points) -> list[Spot]:
+        """Every instance of a reference on a page, best first."""
+        return []
+
+    def strength(self, spot: Spot) -> float:
+        """The evidence for an instance, as a multiple of what a match needs."""
+        return 0
+
+
+Describer = Method

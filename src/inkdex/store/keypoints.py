@@ -15,7 +15,7 @@ from inkdex.store.layers import Layer
 from inkdex.store.records import Place
 
 FEW_PAGES = 24  # up to so many, looking at each is quicker than a shortlist
-NEIGHBOURS = 64  # of each query keypoint, which may recur on many pages
+LEAST_VOTE = 0.03  # squared distance; it lets neighbours vote that tie, as copies of a page do
 CELLS_VISITED = 8
 TRAINING_PAGES, TRAINING_ROWS = 256, 25_000
 BATCH = 16  # pages
@@ -46,15 +46,16 @@ class KeypointIndex:
     def tend(self, changed: bool) -> None:
         self._cache.tend(changed)
 
-    def shortlist(self, queries: Floats) -> list[int]:
-        """Ids, likeliest first. Each keypoint votes once for a page, by how near it is."""
+    def shortlist(self, queries: Floats, neighbours: int) -> list[int]:
+        """Ids, likeliest first. Each keypoint votes for its neighbours' pages, by how near they are."""
         if not self._cache.is_needed():
             query = "SELECT id FROM keypoints WHERE layer = ? ORDER BY id"
             return [page for (page,) in self._db.rows(query, self._layer.id)]
-        distances, labels = search(self._cache.current(), queries, NEIGHBOURS)
+        distances, labels = search(self._cache.current(), queries, neighbours)
         found = labels >= 0
         distances[~found] = 0
-        weights = (distances.max(axis=1, keepdims=True) - distances)[found]
+        furthest = np.maximum(distances.max(axis=1), distances[:, 0] + LEAST_VOTE)
+        weights = (furthest[:, None] - distances)[found]
         pages, which = np.unique(labels[found], return_inverse=True)
         once = np.unique(which + len(pages) * np.nonzero(found)[0], return_index=True)[1]
         votes = np.bincount(which[once], weights[once], len(pages)) / (pages % COUNTS) ** 0.25

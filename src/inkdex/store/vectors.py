@@ -19,7 +19,8 @@ BATCH = 4096  # marks read at a time
 TRAINING_MARKS = 40_000
 MOST_CELLS = 1024
 VISITED = 0.25  # share of the cells; a weak hit can lie far from the query's own cell
-CELLS_FOR_NEIGHBOURS = 8  # of about the square root of the number of vectors
+CELLS_FOR_NEIGHBOURS = 8  # far fewer than for a search, as every mark asks
+MOST_VIEWS = 5  # vectors of one stored mark
 COLUMNS = "SELECT marks.id, page, kind, score, vectors"
 IN_FOLDER = " JOIN pages ON pages.id = page JOIN files ON files.id = file"
 
@@ -39,6 +40,15 @@ class Shortlist:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def typical(self) -> "Shortlist":
+        """The first row of each mark."""
+        return self[np.sort(np.unique(self.marks, return_index=True)[1])]
+
+    def by_mark(self) -> dict[int, Floats]:
+        """Each mark's rows, which must be adjacent."""
+        starts = np.flatnonzero(np.diff(self.marks, prepend=0))
+        return dict(zip(self.marks[starts].tolist(), np.split(self.rows, starts)[1:], strict=True))
 
     @classmethod
     def joined(cls, parts: Iterable["Shortlist"]) -> "Shortlist":
@@ -98,10 +108,6 @@ class VectorIndex:
         labels = Shortlist.joined(replace(part, rows=part.marks) for part in (known, *new))
         self._all = replace(labels, rows=self._room[:end])
 
-    def count(self) -> int:
-        """Of marks."""
-        return self._cache.count()
-
     def __len__(self) -> int:
         """About the number of vectors."""
         self._refresh()
@@ -151,10 +157,21 @@ class VectorIndex:
             return self._shortlist(self._db.rows(query, *values, *span(scope.folder)))
         return self._shortlist(self._db.rows(query + wanted, *values))
 
-    def typical(self, min_score: float) -> Iterator[Shortlist]:
-        """The first vector of each mark, a batch at a time."""
-        for batch in self.batches(0, min_score):
-            yield batch[np.diff(batch.marks, prepend=0) != 0]
+    def neighbours(self, marks: Shortlist) -> Floats:
+        """For each row, the id of about the nearest other mark. Without one, it is -1."""
+        import faiss
+
+        self._refresh()
+        if self._all is not None:
+            positions = faiss.knn(marks.rows, self._all.rows, MOST_VIEWS + 1)[1]
+            near = np.append(self._all.marks, -1)[positions]
+        else:
+            usual, self._codes.nprobe = self._codes.nprobe, CELLS_FOR_NEIGHBOURS
+            try:
+                near = search(self._codes, marks.rows, MOST_VIEWS + 1)[1]
+            finally:
+                self._codes.nprobe = usual
+        return np.asarray(near[np.arange(len(near)), (near != marks.marks[:, None]).argmax(axis=1)])
 
     def newest(self, min_score: float, before: int, count: int) -> Shortlist:
         query = f"{COLUMNS} FROM marks WHERE layer = ? AND id < ? AND score >= ?"
@@ -199,19 +216,3 @@ def _trained(sample: Floats, rows: int) -> Any:
     index.train(sample)
     index.nprobe = max(min(cells, 128), int(VISITED * cells))
     return index
-
-
-def neighbours(rows: Floats, queries: Floats, count: int) -> Floats:
-    """For each query, the positions of about its nearest rows, padded with -1.
-
-    The rows are sorted into cells, and a query visits only the nearest few.
-    """
-    import faiss
-
-    width, cells = rows.shape[1], max(1, min(int(len(rows) ** 0.5), len(rows) // 40))
-    index = faiss.IndexIVFFlat(faiss.IndexFlatL2(width), width, cells)
-    index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, 64
-    index.train(rows)
-    index.add(rows)
-    index.nprobe = CELLS_FOR_NEIGHBOURS
-    return np.asarray(index.search(queries, count)[1])

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inkdex.errors import UnreadableError, UsageError
-from inkdex.jobs import sheets
+from inkdex.export import sheets
 from inkdex.jobs.evaluate import report, trials
 from inkdex.jobs.evaluate.figures import Figures, figures_of
 from inkdex.jobs.evaluate.labels import LabelledSet, read_set

@@ -12,7 +12,7 @@ import numpy as np
 
 from inkdex.jobs.evaluate.figures import Figures, average_precision, precisions
 from inkdex.jobs.evaluate.trials import Detections, Trial
-from inkdex.jobs.search import Hit
+from inkdex.matching.ranking import Hit
 from inkdex.pixels import Floats, Pixels, shrink, to_gray, to_png
 
 WORST, HITS_SHOWN = 6, 6

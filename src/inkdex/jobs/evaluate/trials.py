@@ -12,11 +12,12 @@ from inkdex.jobs.detect import detect_marks
 from inkdex.jobs.evaluate.labels import Label, LabelledSet
 from inkdex.jobs.indexing import Intake
 from inkdex.jobs.queries import LARGEST_QUERY, Query
-from inkdex.jobs.search import Hit, Request, read_sought, search
+from inkdex.jobs.search import read_marks
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, Mark, size_of
+from inkdex.matching.ranking import Hit, Request, rank_pages
 from inkdex.methods import load_method
-from inkdex.pixels import Gray, shrink, to_gray, to_png
+from inkdex.pixels import Pixels, shrink, to_png
 from inkdex.reading.documents import read_page
 from inkdex.reading.page import Page, Source
 from inkdex.store.records import MarkRecord, PageRecord
@@ -31,7 +32,7 @@ class Trial:
     """One query and its hits, without the pages that are neither right nor wrong."""
 
     label: Label
-    crop: Gray
+    crop: Pixels
     hits: list[Hit]
     right: list[bool]
     wanted: int
@@ -55,16 +56,14 @@ def index_set(space: Workspace, labelled: LabelledSet) -> list[UnreadableError]:
 
 
 def _describe_crop(method_name: str, _: Source | None, page: Page) -> PageRecord:
-    method = load_method(method_name)
-    if method.describer is None:
-        return PageRecord(page.number, page.size, [], keypoints_of(method_name, page))
-    if (probe := method.probe(shrink(to_gray(page.image), LARGEST_QUERY))) is None:
-        return PageRecord(page.number, page.size, [])
-    mark, picture = Mark(probe.kind, Box(0, 0, *page.size), 1.0), 255 - probe.ink
+    """A picture that is one mark needs no detector."""
+    method, marks = load_method(method_name), []
+    if features := method.describe_query(shrink(page.image, LARGEST_QUERY)):
+        mark, picture = Mark(features.kind, Box(0, 0, *page.size), 1.0), 255 - features.ink
+        if len(vectors := method.describe(picture, mark.kind)):
+            marks.append(MarkRecord(mark, to_png(picture), vectors))
     return PageRecord(
-        page.number,
-        page.size,
-        [MarkRecord(mark, to_png(picture), method.describer.describe(picture, probe.kind))],
+        page.number, page.size, marks, None if marks else keypoints_of(method_name, page)
     )
 
 
@@ -89,8 +88,8 @@ def run_queries(
         crop = _crop(space, labelled, label)
         try:
             query = Query(crop, box=Box(0, 0, *size_of(crop)))
-            sought = read_sought([query], space.method, space.reader, None)
-            ranked = search(space, sought, Request(DEPTH))
+            marks = read_marks([query], space.method, space.reader, None)
+            ranked = rank_pages(space, query.label, marks, Request(DEPTH))
         except NoMarkError:
             ranked = []
         best: dict[Path, Hit] = {}
@@ -111,7 +110,7 @@ def run_queries(
         yield Trial(label, shrink(crop, 240), hits, right, len(wanted), unwanted, unseen, taken_for)
 
 
-def _crop(space: Workspace, labelled: LabelledSet, label: Label) -> Gray:
+def _crop(space: Workspace, labelled: LabelledSet, label: Label) -> Pixels:
     page = read_page(label.path, passwords=space.reader.passwords)
     if label.box is None:
         return page.image

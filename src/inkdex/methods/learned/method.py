@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import Self
 
 import numpy as np
 
@@ -10,18 +9,20 @@ from inkdex.marks import Box, Kind, Mark
 from inkdex.methods.classifiers import nearest_neighbour
 from inkdex.methods.ink import (
     extent,
+    ink_of,
+    ink_on_page,
     is_dark_around,
-    lift,
-    lift_from_page,
-    stored_picture,
+    normalise_background,
+    picture_of,
+    posterised,
     without_intruders,
 )
-from inkdex.methods.interface import Candidate, Probe, Thresholds
+from inkdex.methods.interface import Candidate, QueryFeatures, Thresholds
 from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
 from inkdex.methods.spotting.extraction import is_photo
 from inkdex.methods.spotting.voting import Voting
-from inkdex.pixels import Floats, Gray, Ink, Pixels, to_gray, turn
+from inkdex.pixels import Floats, Ink, Pixels, shrink, to_gray, turn
 
 DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
@@ -39,45 +40,41 @@ THRESHOLDS: dict[Kind, Thresholds] = {
 }
 
 
-class Learned:
+class Learned(Voting):
     layer = "learned"
-    spotter = Voting()
     version = "learned-2"
     width = 256
     sure = 0.4
     thresholds = THRESHOLDS
     classifiers = MappingProxyType({"nn": nearest_neighbour})
-    similarity = staticmethod(ranking.similarity)
-
-    @property
-    def describer(self) -> Self:
-        return self
 
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         return find_marks(to_gray(page), min_score).marks
 
     def candidates(self, page: Pixels) -> list[Candidate]:
-        page = to_gray(page)
+        gray = to_gray(page)
         kept: list[Candidate] = []
         margin = max(page.shape) * MARGIN
         # In a photograph the doubtful ones are scenery, and keypoints find the rest.
-        found = find_marks(page, self.sure if is_photo(page) else DOUBTFUL)
+        found = find_marks(gray, self.sure if is_photo(gray) else DOUBTFUL)
         for mark in found.marks:
             if mark.score < self.sure and len(kept) >= MOST_CANDIDATES:
                 break
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
-                ink = lift_from_page(page, mark.box, mark.box.grown(margin, margin), PICTURE_SIDE)
-                if ink.any():
-                    kept.append(Candidate(mark, stored_picture(turn(ink, found.turn))))
+                reach = mark.box.grown(margin, margin)
+                if (ink := ink_on_page(gray, mark.box, reach, PICTURE_SIDE)).any():
+                    picture = picture_of(posterised(ink), shrink(reach.cut(page), PICTURE_SIDE))
+                    kept.append(Candidate(mark, turn(picture, found.turn)))
         return kept
 
-    def describe(self, picture: Gray, kind: Kind) -> Floats:
-        return views.stored_vectors(255 - picture, kind)
+    def describe(self, picture: Pixels, kind: Kind) -> Floats:
+        return views.stored_vectors(posterised(ink_of(picture)), kind)
 
-    def probe(self, crop: Gray) -> Probe | None:
-        ink = lift(crop)
+    def describe_query(self, crop: Pixels) -> QueryFeatures | None:
+        gray = to_gray(crop)
+        ink = normalise_background(gray)
         # A dark rim is either a dark page or the logo's own field, so try both.
-        negative = [lift(255 - crop)] if is_dark_around(crop) else []
+        negative = [normalise_background(255 - gray)] if is_dark_around(gray) else []
         if not ink.any():
             return None
         found = views.locate(ink)
@@ -91,11 +88,11 @@ class Learned:
             if _holds_most(boxed, ink) or found.score >= self.sure:
                 cuts.append(boxed)
         vectors = views.query_vectors([*_distinct(cuts), *negative], kind)
-        return Probe(kind, crop, alone.grown(2, 2).cut(ink), vectors)
+        return QueryFeatures(kind, crop, alone.grown(2, 2).cut(ink), vectors)
 
     def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
         # Signatures scatter round the signer's habit, whereas a second logo is another design.
-        return ranking.drawn_together(examples) if kind == "signature" else examples
+        return ranking.towards_mean(examples) if kind == "signature" else examples
 
     def rank(
         self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats

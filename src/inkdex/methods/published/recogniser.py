@@ -1,15 +1,12 @@
-"""The frame of a published method: find boxes, and describe each with one fixed list of numbers."""
+"""The base of the published methods that find boxes, and describe each with one vector."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from abc import abstractmethod
 
 import numpy as np
 
 from inkdex.marks import Kind, Mark
-from inkdex.methods.feedback import judged
-from inkdex.methods.ink import extent, lift, stored_picture
-from inkdex.methods.interface import Candidate, Probe, Thresholds
+from inkdex.methods.ink import extent, ink_of, normalise_background, picture_of
+from inkdex.methods.interface import Candidate, Method, QueryFeatures
 from inkdex.methods.published.fitted import fitted, squared_distances, standardised
 from inkdex.methods.published.regions import find_regions
 from inkdex.pixels import Floats, Gray, Pixels, shrink, to_gray
@@ -18,48 +15,32 @@ PICTURE_SIDE = 256  # pixels, at most
 MOST_CANDIDATES = 6  # on a page
 
 
-class Recogniser(ABC):
-    thresholds: ClassVar[Mapping[Kind, Thresholds]]
-    layer: str
-    spotter = None
+class Recogniser(Method):
     sure = 0.3
     doubtful = 0.04
     """The least score of a candidate."""
 
-    @property
-    def describer(self) -> Self:
-        return self
-
     @abstractmethod
-    def detect(self, page: Pixels, min_score: float) -> list[Mark]: ...
+    def describe_gray(self, picture: Gray) -> Floats:
+        """(1, width) for a dark mark on white paper."""
 
-    @abstractmethod
-    def describe(self, picture: Gray, kind: Kind) -> Floats: ...
+    def describe(self, picture: Pixels, kind: Kind) -> Floats:
+        return self.describe_gray(255 - ink_of(picture))
 
     def candidates(self, page: Pixels) -> list[Candidate]:
-        page = to_gray(page)
-        marks = self.detect(page, self.doubtful)
-        marks = [
-            mark for n, mark in enumerate(marks) if n < MOST_CANDIDATES or mark.score >= self.sure
-        ]
-        inks = (lift(shrink(mark.box.grown(2, 2).cut(page), PICTURE_SIDE)) for mark in marks)
-        return [
-            Candidate(mark, stored_picture(ink))
-            for mark, ink in zip(marks, inks, strict=True)
-            if ink.any()
-        ]
+        found = []
+        for n, mark in enumerate(self.detect(to_gray(page), self.doubtful)):
+            if n < MOST_CANDIDATES or mark.score >= self.sure:
+                crop = shrink(mark.box.grown(2, 2).cut(page), PICTURE_SIDE)
+                if (ink := normalise_background(to_gray(crop))).any():
+                    found.append(Candidate(mark, picture_of(ink, crop)))
+        return found
 
-    def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
-        """The papers leave that to their classifiers."""
-        return examples
-
-    def probe(self, crop: Gray) -> Probe | None:
-        ink, kind = lift(shrink(crop, PICTURE_SIDE)), next(iter(self.thresholds))
-        if not ink.any():
+    def describe_query(self, crop: Pixels) -> QueryFeatures | None:
+        if not (ink := normalise_background(to_gray(shrink(crop, PICTURE_SIDE)))).any():
             return None
-        return Probe(
-            kind, crop, extent(ink).grown(2, 2).cut(ink), self.describe(stored_picture(ink), kind)
-        )
+        kind, alone = next(iter(self.thresholds)), extent(ink).grown(2, 2).cut(ink)
+        return QueryFeatures(kind, crop, alone, self.describe_gray(255 - ink))
 
 
 class RegionRecogniser(Recogniser):
@@ -71,14 +52,9 @@ class RegionRecogniser(Recogniser):
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         return find_regions(to_gray(page), self.thresholds.keys(), min_score)
 
-    def describe(self, picture: Gray, kind: Kind) -> Floats:
+    def describe_gray(self, picture: Gray) -> Floats:
         return standardised(self.features(picture)[None], fitted(self.layer))
 
     def similarity(self, queries: Floats, rows: Floats) -> Floats:
         """1 for equal features, falling with their root mean square difference."""
         return np.asarray(np.exp(-np.sqrt(squared_distances(queries, rows) / rows.shape[1])))
-
-    def rank(
-        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
-    ) -> Floats:
-        return judged(self.similarity, examples, wrong, rows)

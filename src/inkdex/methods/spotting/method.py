@@ -1,15 +1,14 @@
-"""The frame of a method that has no marks of its own, only keypoints."""
+"""The base of the methods that keep no marks, only keypoints."""
 
 from types import MappingProxyType
-from typing import Self
 
 import cv2
 import numpy as np
 
 from inkdex.marks import Mark, size_of
 from inkdex.methods.classifiers import nearest_neighbour
-from inkdex.methods.ink import extent, lift
-from inkdex.methods.interface import Probe, Thresholds
+from inkdex.methods.ink import extent, normalise_background
+from inkdex.methods.interface import Method, QueryFeatures, Thresholds
 from inkdex.methods.published.binary import Components, binarise
 from inkdex.methods.spotting.extraction import SCAN_SIDE, Extractor
 from inkdex.methods.spotting.points import Points
@@ -20,21 +19,16 @@ GAP = 15  # pixels between pieces of non-text that are one mark
 USUAL_INK = 1500  # pixels of ink in a mark that scores one half
 
 
-class Spotting:
+class Spotting(Method):
     """Subclasses add `spot` and `strength`."""
 
     layer = "keypoints"
     version = "keypoints-1"
-    describer = None
+    keeps_marks = False
     sure = 0.5
-    expands = False
-    thresholds = MappingProxyType({"logo": Thresholds(match=0.5, name=0.6, doubt=0.5, group=1)})
+    thresholds = MappingProxyType({"logo": Thresholds(match=0.5, name=0.5, doubt=0.5)})
     classifiers = MappingProxyType({"nn": nearest_neighbour})
     extractor = Extractor()
-
-    @property
-    def spotter(self) -> Self:
-        return self
 
     def extract(self, page: Gray) -> Points | None:
         return self.extractor.of_page(page)
@@ -58,10 +52,7 @@ class Spotting:
             )
         return sorted((m for m in marks if m.score >= min_score), key=lambda m: -m.score)
 
-    def probe(self, crop: Gray) -> Probe | None:
-        ink = lift(crop)
-        return (
-            Probe("logo", crop, extent(ink).cut(ink), np.zeros((0, 1), np.float32))
-            if ink.any()
-            else None
-        )
+    def describe_query(self, crop: Pixels) -> QueryFeatures | None:
+        if not (ink := normalise_background(to_gray(crop))).any():
+            return None
+        return QueryFeatures("logo", crop, extent(ink).cut(ink), self.describe(crop, "logo"))

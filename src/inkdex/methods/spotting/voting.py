@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from inkdex.methods.interface import Method
 from inkdex.methods.spotting.extraction import Extractor, is_photo
 from inkdex.methods.spotting.geometry import MOST_PAIRS, Spot, apart, crowds, nearest, placed
 from inkdex.methods.spotting.points import Points
@@ -32,8 +33,8 @@ def vote(reference: Points, page: Points, projective: bool) -> list[Spot]:
     return apart(placed(ours[c], theirs[c], len(reference), projective) for c in agreeing)
 
 
-class Voting:
-    """The default method's way with photographs. Plain scans get no keypoints, and pay nothing."""
+class Voting(Method):
+    """The keypoint half of the default method. Only photographs get keypoints."""
 
     expands = True
     _extractor = Extractor(detail=1.5)

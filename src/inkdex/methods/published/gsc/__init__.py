@@ -33,7 +33,7 @@ class Gsc(Recogniser):
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         return [mark for mark in find_blocks(to_gray(page)) if mark.score >= min_score]
 
-    def describe(self, picture: Gray, kind: Kind) -> Floats:
+    def describe_gray(self, picture: Gray) -> Floats:
         binary = np.asarray(fit(picture, SIDE) < FAINTEST).view(np.uint8)
         return centred(gsc_bits(without_noise(binary))[None])
 
@@ -45,12 +45,12 @@ class Gsc(Recogniser):
         self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
     ) -> Floats:
         """Add the best hit to the query, and rank again by the mean of the two measures."""
-        first = feedback.judged(self.similarity, examples, wrong, rows)
+        first = feedback.with_feedback(self.similarity, examples, wrong, rows)
         others = np.flatnonzero(first < ITSELF)
         if not len(others):
             return first
         best = others[first[others].argmax()]
-        second = feedback.judged(self.similarity, [rows[best, None]], wrong, rows)
+        second = feedback.with_feedback(self.similarity, [rows[best, None]], wrong, rows)
         second[best] = first[best]  # a hit does not vouch for itself
         return np.where(first < ITSELF, (first + second) / 2, first)
 

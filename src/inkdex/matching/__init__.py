@@ -1,0 +1,1 @@
+"""Whether two marks are the same: shortlist, re-rank and decide. Naming and clustering use it."""

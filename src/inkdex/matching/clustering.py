@@ -1,0 +1,104 @@
+"""Groups the marks that recur in an index.
+
+This is leader clustering: a group is what a search for its most typical mark matches, so the two
+agree. Only marks whose nearest neighbour is the same mark start a search.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkdex.marks import KINDS, Box, Kind, Mark
+from inkdex.matching.decision import pair_score, same_mark
+from inkdex.matching.index import Index, mark_as_query
+from inkdex.matching.ranking import Request, rank_marks
+from inkdex.pixels import Floats
+from inkdex.store.records import StoredMark
+from inkdex.store.vectors import Shortlist
+
+CLEAR_ENOUGH = 0.6  # share of the method's sure score; recurring makes a doubtful mark likelier
+LONE_SEARCHES = 300  # marks without such a neighbour that are searched for, to find turned copies
+
+
+@dataclass(frozen=True)
+class Group:
+    number: int
+    """From 1, largest first."""
+    kind: Kind
+    pages: int
+    marks: list[StoredMark]
+    """The most typical first."""
+    name: str | None = None
+    """What `identify` calls its most typical mark."""
+
+
+@dataclass(frozen=True)
+class Cluster:
+    kind: Kind
+    pages: int
+    marks: list[int]
+    """Ids, the most typical first."""
+
+
+@dataclass(frozen=True)
+class _Seed:
+    mark: int
+    kind: Kind
+    score: float
+    """Against its nearest neighbour."""
+    recurs: bool
+
+
+def cluster(index: Index) -> list[Cluster]:
+    """Largest first. Every clear mark is in one, if only by itself."""
+    seeds = sorted(_seeds(index), key=lambda seed: -seed.score)
+    lone = sorted((seed for seed in seeds if not seed.recurs), key=lambda s: s.kind != "stamp")
+    clusters: list[Cluster] = []
+    taken: set[int] = set()
+    for seed in [*(seed for seed in seeds if seed.recurs), *lone[:LONE_SEARCHES]]:
+        if seed.mark in taken or (leader := _most_typical(index, seed.mark)) in taken:
+            continue
+        if query := mark_as_query(index, leader):
+            members = _matches(index, query.vectors)
+            members = members[
+                np.array([mark not in taken for mark in members.marks.tolist()], bool)
+            ]
+            if len(members) > 1 and leader in members.marks:
+                marks = list(dict.fromkeys([leader, *members.marks.tolist()]))
+                kind = KINDS[int(np.bincount(members.kinds).argmax())]
+                clusters.append(Cluster(kind, len(set(members.pages.tolist())), marks))
+                taken.update(marks)
+    clusters += [Cluster(seed.kind, 1, [seed.mark]) for seed in seeds if seed.mark not in taken]
+    return sorted(clusters, key=lambda cluster: (-cluster.pages, min(cluster.marks)))
+
+
+def _seeds(index: Index) -> Iterator[_Seed]:
+    method, stored = index.method, index.vectors
+    among = len(stored)
+    for batch in stored.batches(min_score=CLEAR_ENOUGH * method.sure):
+        marks = batch.typical()
+        neighbours = stored.neighbours(marks).tolist()
+        vectors = stored.of_marks(set(neighbours)).by_mark()
+        for n, neighbour in enumerate(neighbours):
+            kind, score = KINDS[marks.kinds[n]], 0.0
+            if neighbour in vectors:
+                similarity = method.similarity(marks.rows[n, None], vectors[neighbour]).max()
+                score = pair_score(method, Mark(kind, Box(0, 0, 0, 0), marks.scores[n]), similarity)
+            recurs = same_mark(method, kind, score, among=among)
+            yield _Seed(int(marks.marks[n]), kind, score, recurs)
+
+
+def _matches(index: Index, vectors: Floats) -> Shortlist:
+    """One row for each mark that a search matches, best first."""
+    ranking = rank_marks(index, [vectors], Request())
+    return ranking.shortlist[ranking.matches].typical()
+
+
+def _most_typical(index: Index, seed: int) -> int:
+    """Of the marks that a mark's stored vectors match, the one nearest to their mean."""
+    own = index.vectors.of_marks([seed])
+    if not len(own) or not len(members := _matches(index, own.rows)):
+        return seed
+    alike = index.method.similarity(members.rows.mean(axis=0, keepdims=True), members.rows)
+    return int(members.marks[alike.argmax()])

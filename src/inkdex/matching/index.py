@@ -1,0 +1,33 @@
+"""What matching needs of an open index."""
+
+from typing import Protocol
+
+from inkdex.methods.interface import Classifier, Method, QueryFeatures
+from inkdex.pixels import from_png
+from inkdex.runtime.batches import Reader
+from inkdex.store.keypoints import KeypointIndex
+from inkdex.store.lookup import Lookup
+from inkdex.store.names import Names
+from inkdex.store.vectors import VectorIndex
+
+
+class Index(Protocol):
+    """`jobs.workspace.Workspace` is the one implementation."""
+
+    method: Method
+    classifier: Classifier
+    reader: Reader
+    lookup: Lookup
+    names: Names
+
+    @property
+    def vectors(self) -> VectorIndex: ...
+
+    @property
+    def keypoints(self) -> KeypointIndex: ...
+
+
+def mark_as_query(index: Index, mark: int) -> QueryFeatures | None:
+    """A stored mark's picture, described as a query. None if the mark has been removed."""
+    png = index.lookup.png(mark)
+    return index.method.describe_query(from_png(png)) if png else None
