@@ -18,8 +18,8 @@ from PIL import Image
 import inkdex
 from benchmarks.sets import INKDEX, Shared, crop, named, report
 from inkdex.jobs.queries import LARGEST_QUERY
-from inkdex.jobs.spotting import instances
 from inkdex.marks import Box, size_of
+from inkdex.matching.keypoints import find_spots as instances
 from inkdex.methods import load_method
 from inkdex.methods.published.binary import binarise
 from inkdex.methods.published.context import baselines

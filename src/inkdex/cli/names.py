@@ -124,7 +124,7 @@ def identify(
             or [["(unknown)"]]
         ]
         output.print_table(("file", "page", "name", "kind", "score", "cue", "box"), rows)
-    output.finish(pages.failures, pages.passed_over)
+    output.conclude(pages)
 
 
 @click.command
@@ -189,7 +189,7 @@ def _print_filed(filed: inkdex.Batch[inkdex.Filed], to: Path, dry_run: bool, jso
         f" {counted(len(filed) - folders['present'], 'document')}"
         f" in {shown(to)}: {folders['unknown']:,} unknown; {folders['present']:,} already there."
     )
-    output.finish(filed.failures, filed.passed_over)
+    output.conclude(filed)
 
 
 @click.command

@@ -160,4 +160,4 @@ def detect(
             if p.path
         )
         output.save_pages(drawn, draw, "marks")
-    output.finish(pages.failures, pages.passed_over)
+    output.conclude(pages)

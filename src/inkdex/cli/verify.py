@@ -56,7 +56,7 @@ def verify(
         output.save_pages(drawn, draw, "differences")
     elif any(check.verdict == "altered" for check in checks):
         say("See where they differ with --draw DIR.")
-    output.finish(checks.failures, checks.passed_over)
+    output.conclude(checks)
 
 
 def _counts(require: Sequence[str]) -> Counter[Kind]:

@@ -21,7 +21,8 @@ def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]
         marks = [stored[mark] for mark in found.marks if mark in stored]
         if marks and len(vectors := space.vectors.of_marks([marks[0].id]).rows):
             named = gallery.opinions([Mark(found.kind, marks[0].box, 1)], [vectors])[0].found
-            groups.append(Group(number, found.kind, found.pages, marks, named and named.name))
+            name = named.name if named else None
+            groups.append(Group(number, found.kind, found.pages, marks, name))
     return groups
 
 

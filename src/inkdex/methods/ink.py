@@ -12,10 +12,6 @@ FAINTEST_INK = 20  # gray levels below the paper; less is grain
 GRAIN = 0.1  # share of the ink's contrast that is cleared as grain
 STRAY_INK = 0.004  # share of a mark's ink that each side may lose, so that specks set no edge
 GRAY_STEP = 85  # between the four grays of a stored picture
-CHROMA_STEP = 32  # of Cr and Cb in a stored picture; tinted paper and JPEG fringes round to gray
-CHROMA_SIDE = 48  # pixels on the long side at which a stored picture's colour is sampled
-COLOURED_INK = 0.6  # strength of coloured ink in a stored picture, as black can hold no colour
-CHROMA_TO_RGB = np.array([[1.403, -0.714, 0], [0, -0.344, 1.773]], np.float32)  # ITU-R BT.601
 MOST_POINTS = 1200  # ink pixels sampled to find a tilt
 
 
@@ -36,35 +32,9 @@ def normalise_background(crop: Gray) -> Ink:
     return cv2.addWeighted(ink, gain, ink, 0, -GRAIN * strength * gain)
 
 
-def posterised(ink: Ink) -> Ink:
-    """In four grays, which pack into far fewer bytes and embed as well."""
-    return cv2.LUT(ink, (np.round(np.arange(256) / GRAY_STEP) * GRAY_STEP).astype(np.uint8))
-
-
-def picture_of(ink: Ink, crop: Pixels) -> Pixels:
-    """Ink on white paper, in a few of its crop's colours. Black ink gives a gray picture."""
-    if crop.ndim == 2:
-        return 255 - ink
-    weights = shrink(ink, CHROMA_SIDE)[..., None] / np.float32(255)
-    inked = cv2.multiply(
-        cv2.cvtColor(crop, cv2.COLOR_RGB2YCrCb), cv2.merge([ink] * 3), scale=1 / 255
-    )
-    mean = shrink(inked, CHROMA_SIDE)[..., 1:] / weights.clip(0.01)
-    steps = np.round((mean - 128) / CHROMA_STEP) * (weights > 0.1)
-    if not steps.any():
-        return 255 - ink
-    chroma = cv2.resize(CHROMA_STEP * steps, size_of(ink), interpolation=cv2.INTER_NEAREST)
-    tint = chroma @ CHROMA_TO_RGB
-    gray = 255 - COLOURED_INK * ink[..., None]
-    # Weaken a tint that would overflow a channel, since clipping would change the gray.
-    room = np.where(tint > 0, 255 - gray, gray) / np.abs(tint).clip(1e-6)
-    return np.asarray((gray + tint * room.min(axis=2, keepdims=True).clip(max=1)).round(), np.uint8)
-
-
-def ink_of(picture: Pixels) -> Ink:
-    """Undo `picture_of`."""
-    ink = 255 - to_gray(picture)
-    return ink if picture.ndim == 2 else cv2.convertScaleAbs(ink, alpha=1 / COLOURED_INK)
+def stored_picture(ink: Ink) -> Gray:
+    """Dark on white in four grays, which pack into far fewer bytes and embed as well."""
+    return cv2.LUT(ink, (255 - np.round(np.arange(256) / GRAY_STEP) * GRAY_STEP).astype(np.uint8))
 
 
 def extent(ink: Ink) -> Box:

@@ -64,6 +64,8 @@ class Method(ABC):
     """Methods that store the same features share a layer."""
     version: str
     """Changes whenever stored vectors would."""
+    detector_version: str
+    """Changes whenever marks, pictures or keypoints would. `index` then reads pages again."""
     sure: float
     """The least detection score of a mark that is shown by default."""
     thresholds: Mapping[Kind, Thresholds]

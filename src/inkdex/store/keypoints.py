@@ -47,7 +47,7 @@ class KeypointIndex:
         self._cache.tend(changed)
 
     def shortlist(self, queries: Floats, neighbours: int) -> list[int]:
-        """Ids, likeliest first. Each keypoint votes for its neighbours' pages, by how near they are."""
+        """Ids, likeliest first. Each keypoint votes for the pages of its nearest neighbours."""
         if not self._cache.is_needed():
             query = "SELECT id FROM keypoints WHERE layer = ? ORDER BY id"
             return [page for (page,) in self._db.rows(query, self._layer.id)]

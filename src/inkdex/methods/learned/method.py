@@ -9,12 +9,10 @@ from inkdex.marks import Box, Kind, Mark
 from inkdex.methods.classifiers import nearest_neighbour
 from inkdex.methods.ink import (
     extent,
-    ink_of,
     ink_on_page,
     is_dark_around,
     normalise_background,
-    picture_of,
-    posterised,
+    stored_picture,
     without_intruders,
 )
 from inkdex.methods.interface import Candidate, QueryFeatures, Thresholds
@@ -22,7 +20,7 @@ from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
 from inkdex.methods.spotting.extraction import is_photo
 from inkdex.methods.spotting.voting import Voting
-from inkdex.pixels import Floats, Ink, Pixels, shrink, to_gray, turn
+from inkdex.pixels import Floats, Ink, Pixels, to_gray, turn
 
 DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
@@ -43,6 +41,7 @@ THRESHOLDS: dict[Kind, Thresholds] = {
 class Learned(Voting):
     layer = "learned"
     version = "learned-2"
+    detector_version = "learned-2"
     width = 256
     sure = 0.4
     thresholds = THRESHOLDS
@@ -63,12 +62,11 @@ class Learned(Voting):
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
                 reach = mark.box.grown(margin, margin)
                 if (ink := ink_on_page(gray, mark.box, reach, PICTURE_SIDE)).any():
-                    picture = picture_of(posterised(ink), shrink(reach.cut(page), PICTURE_SIDE))
-                    kept.append(Candidate(mark, turn(picture, found.turn)))
+                    kept.append(Candidate(mark, stored_picture(turn(ink, found.turn))))
         return kept
 
     def describe(self, picture: Pixels, kind: Kind) -> Floats:
-        return views.stored_vectors(posterised(ink_of(picture)), kind)
+        return views.stored_vectors(255 - to_gray(picture), kind)
 
     def describe_query(self, crop: Pixels) -> QueryFeatures | None:
         gray = to_gray(crop)

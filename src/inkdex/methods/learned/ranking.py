@@ -32,7 +32,8 @@ def rank(
     queries = [_expanded(views, rows[best], augmented[best], weights[best]) for views in examples]
     if len(queries) > 1:
         queries.append(unit(np.sum([views[:1] for views in queries], axis=0)))
-    return (1 - BLEND) * scores + BLEND * nearest(np.inner, queries, augmented) * weights
+    expanded = nearest(np.inner, queries, augmented) * weights
+    return np.asarray((1 - BLEND) * scores + BLEND * expanded)
 
 
 def towards_mean(examples: Sequence[Floats]) -> list[Floats]:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from inkdex.marks import Kind, Mark
-from inkdex.methods.ink import extent, ink_of, normalise_background, picture_of
+from inkdex.methods.ink import extent, normalise_background
 from inkdex.methods.interface import Candidate, Method, QueryFeatures
 from inkdex.methods.published.fitted import fitted, squared_distances, standardised
 from inkdex.methods.published.regions import find_regions
@@ -16,6 +16,7 @@ MOST_CANDIDATES = 6  # on a page
 
 
 class Recogniser(Method):
+    detector_version = "regions-2"
     sure = 0.3
     doubtful = 0.04
     """The least score of a candidate."""
@@ -25,7 +26,7 @@ class Recogniser(Method):
         """(1, width) for a dark mark on white paper."""
 
     def describe(self, picture: Pixels, kind: Kind) -> Floats:
-        return self.describe_gray(255 - ink_of(picture))
+        return self.describe_gray(to_gray(picture))
 
     def candidates(self, page: Pixels) -> list[Candidate]:
         found = []
@@ -33,7 +34,7 @@ class Recogniser(Method):
             if n < MOST_CANDIDATES or mark.score >= self.sure:
                 crop = shrink(mark.box.grown(2, 2).cut(page), PICTURE_SIDE)
                 if (ink := normalise_background(to_gray(crop))).any():
-                    found.append(Candidate(mark, picture_of(ink, crop)))
+                    found.append(Candidate(mark, 255 - ink))
         return found
 
     def describe_query(self, crop: Pixels) -> QueryFeatures | None:

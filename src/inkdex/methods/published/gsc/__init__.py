@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from inkdex.marks import Kind, Mark
+from inkdex.marks import Mark
 from inkdex.methods import classifiers, feedback
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.gsc.blocks import find_blocks
