@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,9 @@ from inkdex.reading.folders import list_files
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets save
 SEPARATORS = ",;\t|"
-WHOLE = re.compile(r"(\d+)([.,]0{1,2})?|(\d{1,2})[.,' \u00a0\u202f\u2019](\d{3})([.,]0{1,2})?")
+THOUSANDS = re.compile(r"^(\+?[1-9]\d{0,2})[.,' \u2019](?=\d{3}([.,]\d+)?$)")
+NUMBER = re.compile(r"\+?\d+(\.\d+)?([eE][-+]?\d+)?")
+MAX_PIXELS = 99_999  # on a side; so 120.000 is refused, not taken for 120 or for 120,000
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,13 @@ class _Row:
 
     def pixels(self, column: str, least: int = 0) -> int:
         """Pixels are whole, so 1.234 and 1,234 can only be thousands."""
-        found = WHOLE.fullmatch(self.text(column).removeprefix("+"))
-        if not found or (value := int(found[1] or found[3] + found[4])) < least:
+        digits = THOUSANDS.sub(r"\1", self.text(column)).replace(",", ".")
+        value = float(digits) if NUMBER.fullmatch(digits) else math.nan
+        if not (value.is_integer() and least <= value <= MAX_PIXELS):
             raise self.fault(
                 f"{column} is {self.text(column)!r}, not a whole number of {least} or more"
             )
-        return value
+        return int(value)
 
 
 def read_set(folder: Path) -> LabelledSet:
@@ -79,7 +83,7 @@ def read_set(folder: Path) -> LabelledSet:
         return LabelledSet({label.path: "" for label in labels}, {}, labels, of_crops=True)
     top = (folder / "pages").resolve()
     files = {
-        _composed(path.relative_to(top).as_posix()): path
+        _normalised(path.relative_to(top).as_posix()): path
         for path in map(Path, list_files([top]).files)
         if path.is_relative_to(top)
     }
@@ -113,7 +117,7 @@ def read_set(folder: Path) -> LabelledSet:
     return LabelledSet(splits, sizes, list(dict.fromkeys(labels)), of_crops=False)
 
 
-def _composed(text: str) -> str:
+def _normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text).strip()
 
 
@@ -131,7 +135,7 @@ def _rows(file: Path, needed: Sequence[str]) -> Iterator[_Row]:
         )
         try:
             for cells in reader:
-                cells = [_composed(cell) for cell in cells]
+                cells = [_normalised(cell) for cell in cells]
                 names = [cell.lower() for cell in cells]
                 if set(needed) <= set(names):
                     header = names
