@@ -7,7 +7,9 @@ from PIL import Image
 from samples import locked, pdf, save
 
 import inkdex
-from inkdex.reading.documents import read_page
+from inkdex.reading.documents import opened, read_page
+from inkdex.reading.files import on_disk
+from inkdex.reading.formats import HEAD_BYTES, is_scan_content
 
 
 @pytest.fixture
@@ -49,11 +51,12 @@ def test_real_awkward_files_give_what_is_expected(shared_data):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["png", "JPG", "tif", "webp", "bmp", "gif", "jp2", "pdf", "heic"]
+    "suffix", ["png", "JPG", "tif", "webp", "bmp", "gif", "jp2", "pdf", "heic", "avif"]
 )
 def test_every_format_shows_the_same_page(tmp_path, picture, suffix):
     pillow_heif.register_heif_opener()
     picture.save(tmp_path / f"page.{suffix}")
+    assert is_scan_content((tmp_path / f"page.{suffix}").read_bytes()[:HEAD_BYTES])
     assert_upright(only_page(tmp_path / f"page.{suffix}"))
 
 
@@ -103,7 +106,16 @@ def test_transparency_lies_on_white(tmp_path, picture):
 
 
 @pytest.mark.parametrize(
-    ("subtype", "catalogue"), [("Stamp", ""), ("Widget/FT/Sig/T(s)", "/AcroForm<</Fields[5 0 R]>>")]
+    ("subtype", "catalogue"),
+    [
+        ("Stamp", ""),
+        ("Widget/FT/Sig/T(s)", "/AcroForm<</Fields[5 0 R]>>"),
+        ("Widget/FT/Sig/T(s)", "/AcroForm<</Fields[]>>"),
+        ("Widget/FT/Sig/T(s)", ""),
+        ("Widget/FT/Btn/Ff 65536/T(s)", ""),
+        ("Widget/FT/Sig", ""),
+        ("Widget", ""),
+    ],
 )
 def test_annotations_and_form_fields_are_drawn(tmp_path, subtype, catalogue):
     mark = f"<</Type/Annot/Subtype/{subtype}/F 4/Rect[0 60 100 120]/AP<</N 6 0 R>>>>"
@@ -128,7 +140,7 @@ def test_a_locked_pdf_opens_with_any_fitting_password(tmp_path, picture):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["png", "jpg", "tif", "webp", "bmp", "gif", "jp2", "pdf", "heic"]
+    "suffix", ["png", "jpg", "tif", "webp", "bmp", "gif", "jp2", "pdf", "heic", "avif"]
 )
 @pytest.mark.parametrize("kept", [0, 0.3, 0.6, 0.9])
 def test_a_cut_off_file_is_refused_by_name(tmp_path, suffix, kept):
@@ -144,3 +156,66 @@ def test_too_many_pixels_are_refused_before_decoding(tmp_path):
     Image.new("1", (14000, 14000)).save(tmp_path / "vast.png")
     with pytest.raises(inkdex.UnreadableError, match="over 178,956,970 pixels"):
         only_page(tmp_path / "vast.png")
+
+
+@pytest.mark.parametrize(
+    "head",
+    [b"", b"BMW report, 2nd draft", b"\0\0\0\x18ftypmp42", b"PK\3\4 %PDF-1.4", b"a: 1\nb: 2\n"],
+)
+def test_other_content_is_no_scan(head):
+    assert not is_scan_content(head)
+
+
+@pytest.mark.parametrize("lost", range(1, 8))
+def test_a_pdf_may_lose_its_end_marker(tmp_path, picture, lost):
+    path = save(tmp_path / "short.pdf", picture)
+    path.write_bytes(path.read_bytes()[:-lost])
+    assert_upright(only_page(path))
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif", "pdf"])
+def test_a_draft_has_colour_only_if_the_page_has(tmp_path, picture, suffix):
+    assert read_page(save(tmp_path / f"gray.{suffix}", picture)).image.ndim == 2
+    picture.paste((200, 0, 0), (160, 80, 200, 120))
+    image = read_page(save(tmp_path / f"red.{suffix}", picture)).image
+    assert image[-9, -9] == pytest.approx([200, 0, 0], abs=12)
+
+
+def test_passwords_have_their_obvious_meaning(tmp_path, picture):
+    path = locked(save(tmp_path / "secret.pdf", picture), "sesame")
+    assert_upright(only_page(path, passwords="sesame"))
+    with pytest.raises(inkdex.UnreadableError, match="locked; give its password"):
+        only_page(path, passwords=None)
+    for wrong in (7, b"sesame", [None]):
+        with pytest.raises(inkdex.UsageError, match="list of strings"):
+            only_page(path, passwords=wrong)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [None, 7, b"\x89PNG", [[0]], np.zeros(9), np.zeros((0, 9)), np.zeros((3, 9, 9), np.uint8)],
+)
+def test_what_is_no_image_is_a_usage_error(image):
+    with pytest.raises(inkdex.UsageError):
+        read_page(image)
+
+
+def test_a_closed_image_and_a_missing_page_are_usage_errors(tmp_path, picture):
+    with Image.open(save(tmp_path / "page.png", picture)) as closed:
+        pass
+    with pytest.raises(inkdex.UsageError, match="closed"):
+        read_page(closed)
+    with pytest.raises(inkdex.UsageError, match="no page 7"):
+        read_page(picture, 7)
+
+
+def test_artwork_ignores_text_rules_and_position(tmp_path):
+    def artwork(content):
+        (tmp_path / "page.pdf").write_bytes(pdf(content))
+        with on_disk(tmp_path / "page.pdf") as file, opened(file) as source:
+            return source.artwork(1)
+
+    curve = "0 0 m 10 30 20 30 40 0 c f"
+    assert artwork("BT /F 9 Tf (Total) Tj ET 9 9 99 1 re f") == frozenset()
+    assert artwork(curve) == artwork(f"1 0 0 1 50 50 cm {curve}") != frozenset()
+    assert artwork(curve) != artwork(curve.replace("40", "60"))

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
 from inkdex.marks import Box, Size
 from inkdex.pixels import Pixels
@@ -37,6 +39,32 @@ class Member:
     """Its page numbers in the container."""
 
 
+@dataclass(frozen=True)
+class SignatureField:
+    """A PDF's field for a digital signature. Nothing here says that a certificate is trusted."""
+
+    kind: Literal["signature", "timestamp", "usage_rights", "empty"]
+    name: str
+    """Of the field."""
+    page: int
+    """1 for a field that is on no page."""
+    box: Box | None
+    """In the page's frame. None for an invisible field."""
+    signer: str | None = None
+    """The name in the certificate."""
+    time: datetime | None = None
+    """As the signature states it."""
+    intact: bool = False
+    """The signed bytes are unchanged, and the certificate's key signed them."""
+    covers_file: bool = False
+    """Nothing was appended after signing, not even another signature."""
+
+    @property
+    def is_signed(self) -> bool:
+        """False for a broken signature, a timestamp, usage rights and an empty field."""
+        return self.kind == "signature" and self.intact
+
+
 class Source(ABC):
     """An open file of one format. It raises `ValueError` with the cause of a fault."""
 
@@ -54,9 +82,21 @@ class Source(ABC):
         """The text that the file itself carries."""
         return ()
 
-    def sender_domain(self, number: int) -> str | None:
-        """The domain, in lower case, of the address that this page was mailed from."""
+    def size(self, number: int) -> Size:
+        """The page's frame. A PDF knows it without drawing the page."""
+        return self.page(number, draft=True).size
+
+    def artwork(self, number: int) -> frozenset[str] | None:
+        """A fingerprint for each picture and drawing on a PDF's page. None for an image."""
         return None
+
+    def sender_address(self, number: int) -> str | None:
+        """The e-mail address, in lower case, that this page was sent from."""
+        return None
+
+    def signature_fields(self) -> Sequence[SignatureField]:
+        """The digital signatures, and the empty fields for them."""
+        return ()
 
     @abstractmethod
     def close(self) -> None: ...

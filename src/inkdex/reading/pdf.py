@@ -1,10 +1,16 @@
 """PDF files, drawn by PDFium with their forms and annotations."""
 
+import ctypes
+import logging
+import mmap
+import os
+import re
 import threading
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, BinaryIO
 
 import cv2
 import numpy as np
@@ -12,19 +18,32 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from inkdex.marks import Box, Size
-from inkdex.reading.page import Page, Source, Text
+from inkdex.pixels import Pixels
+from inkdex.reading.artwork import fingerprints
+from inkdex.reading.containers import Attachment
+from inkdex.reading.drafts import gray_if_colourless
+from inkdex.reading.page import Page, SignatureField, Source, Text
+
+if TYPE_CHECKING:
+    from pypdf import PdfReader
 
 DPI = 200
 LONG_SIDE = (1000, 2400)  # pixels, least and most; A4 and Letter lie between
-TAIL = 1 << 20  # bytes searched for the end marker; some programs pad a file after it
+TAIL_BYTES = 1 << 20  # searched for the end marker; some programs pad a file after it
+# Viewers accept a file that has lost part of "%%EOF", or all of it.
+END_MARKER = re.compile(rb".*(?:%%EOF|startxref\s+\d+)(.*)", re.DOTALL)
 
 _PDFIUM = threading.RLock()  # PDFium is not thread-safe, even across documents
+# Without a handler, Python would print these libraries' notes on harmless faults and on XFA.
+for _library in ("pypdf", "pypdfium2"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 class PdfFile(Source):
     def __init__(self, path: Path, passwords: Sequence[str]) -> None:
-        with path.open("rb") as file:
-            _require_end(file, path.stat().st_size)
+        _require_end(path)
+        self._path = path
+        self._loaded: tuple[int, pdfium.PdfPage] | None = None
         with _PDFIUM:
             self._pdf = _unlock(path, passwords)
             self._pdf.init_forms()  # before any page is loaded, or filled-in fields vanish
@@ -33,23 +52,72 @@ class PdfFile(Source):
     def __len__(self) -> int:
         return self._pages
 
+    def size(self, number: int) -> Size:
+        with _PDFIUM:
+            points = self._pdf.get_page_size(number - 1)
+        scale = float(np.clip(max(points) * DPI / 72, *LONG_SIDE) / max(points))
+        width, height = (max(1, round(side * scale)) for side in points)
+        return width, height
+
     def page(self, number: int, draft: bool) -> Page:
-        with _PDFIUM, closing(self._pdf[number - 1]) as page:
-            width, height = _frame(page)
-            with closing(page.render(_scale(page), rev_byteorder=True, prefer_bgrx=True)) as bitmap:
-                pixels = bitmap.to_numpy()[:height, :width]
-                image = cv2.cvtColor(pixels, cv2.COLOR_RGBA2RGB)
-        return Page(number, image, (width, height))
+        size = self.size(number)
+        with _PDFIUM:
+            image = _draw(self._load(number), size)
+        if draft:
+            image = gray_if_colourless(image)
+        if image.ndim == 3:
+            image = cv2.cvtColor(image, cv2.COLOR_BGRA2RGB)
+        return Page(number, image, size)
 
     def text(self, number: int) -> list[Text]:
-        with _PDFIUM, closing(self._pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
-            to_frame = pdfium.PdfPosConv(page, (0, 0, *_frame(page), 0)).to_bitmap
-            runs = []
-            for run in range(layer.count_rects()):
-                edges = layer.get_rect(run)
-                corners = np.sort([to_frame(*edges[:2]), to_frame(*edges[2:])], axis=0)
-                runs.append(Text(layer.get_text_bounded(*edges), Box.between(corners.ravel())))
-        return runs
+        with _PDFIUM, closing(self._load(number).get_textpage()) as layer:
+            rectangles = [layer.get_rect(run) for run in range(layer.count_rects())]
+            return [
+                Text(layer.get_text_bounded(*edges), box)
+                for edges, box in zip(rectangles, self.boxes(number, rectangles), strict=True)
+            ]
+
+    def boxes(self, number: int, rectangles: Sequence[Sequence[float]]) -> list[Box]:
+        """Rectangles in the PDF's own coordinates, as boxes in the page's frame."""
+        with _PDFIUM:
+            to_frame = pdfium.PdfPosConv(self._load(number), (0, 0, *self.size(number), 0))
+            corners = [[to_frame.to_bitmap(*r[:2]), to_frame.to_bitmap(*r[2:])] for r in rectangles]
+        ordered = np.sort(np.reshape(corners, (-1, 2, 2)), axis=1)
+        return [Box.between(edges) for edges in ordered.reshape(-1, 4).tolist()]
+
+    def artwork(self, number: int) -> frozenset[str]:
+        with _PDFIUM:
+            return fingerprints(self._load(number))
+
+    def signature_fields(self) -> list[SignatureField]:
+        with _PDFIUM:
+            has_form = self._pdf.get_formtype() != raw.FORMTYPE_NONE
+        if not has_form and not _contains(self._path, b"/ByteRange"):  # never compressed
+            return []
+        from inkdex.reading.certificates import signature_fields
+
+        with self._dictionaries() as reader:
+            return signature_fields(reader, self._path, self.boxes)
+
+    def attachments(self) -> Iterator[Attachment]:
+        with _PDFIUM:
+            count = self._pdf.count_attachments()
+        for index in range(count):
+            with _PDFIUM:
+                attachment = self._pdf.get_attachment(index)
+                name = attachment.get_name()
+                try:
+                    content = bytes(attachment.get_data())
+                except pdfium.PdfiumError:  # a link to an outside file, or damage
+                    content = b""
+            yield Attachment(name, content)
+
+    def is_portfolio(self) -> bool:
+        """Whether viewers show the attached documents in place of the PDF's own pages."""
+        if not any(attachment.is_document for attachment in self.attachments()):
+            return False
+        with self._dictionaries() as reader:
+            return "/Collection" in reader.root_object
 
     def copy_pages(self, numbers: Sequence[int], to: BinaryIO) -> None:
         """Write some pages as a PDF of their own, without drawing them again."""
@@ -59,24 +127,62 @@ class PdfFile(Source):
 
     def close(self) -> None:
         with _PDFIUM:
+            self._unload()
             self._pdf.close()
 
+    @contextmanager
+    def _dictionaries(self) -> Iterator["PdfReader"]:
+        """PDFium does not expose them, so pypdf reads a copy that it has repaired and unlocked."""
+        from pypdf import PdfReader
 
-def _scale(page: pdfium.PdfPage) -> float:
-    points = max(page.get_size())
-    return float(np.clip(points * DPI / 72, *LONG_SIDE) / points)
+        with TemporaryFile() as copy:
+            with _PDFIUM:
+                self._pdf.save(copy, flags=raw.FPDF_REMOVE_SECURITY)
+            yield PdfReader(copy)
+
+    def _load(self, number: int) -> pdfium.PdfPage:
+        """The last page stays loaded, so that its text and its picture share one parse."""
+        if self._loaded is None or self._loaded[0] != number:
+            self._unload()
+            self._loaded = number, self._pdf[number - 1]
+        return self._loaded[1]
+
+    def _unload(self) -> None:
+        if self._loaded:
+            self._loaded[1].close()
+            self._loaded = None
 
 
-def _frame(page: pdfium.PdfPage) -> Size:
-    width, height = (max(1, round(side * _scale(page))) for side in page.get_size())
-    return width, height
+def _draw(page: pdfium.PdfPage, size: Size) -> Pixels:
+    """BGRX pixels, the format that PDFium draws fastest."""
+    _show_stray_widgets(page)
+    width, height = size
+    scale = max(size) / max(page.get_size())
+    return np.asarray(page.render(scale, prefer_bgrx=True).to_numpy()[:height, :width])
 
 
-def _require_end(file: BinaryIO, size: int) -> None:
-    """PDFium would mend a cut-off file silently, and draw its lost pictures blank."""
-    file.seek(max(0, size - TAIL))
-    _, marker, after = file.read().rpartition(b"%%EOF")
-    if not marker or b" obj" in after:
+def _show_stray_widgets(page: pdfium.PdfPage) -> None:
+    """PDFium draws only the widgets of a form, but viewers draw all. So call the others stamps."""
+    stamp = (ctypes.c_ushort * 6)(*b"Stamp\0")  # in UTF-16
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        is_widget = raw.FPDFAnnot_GetSubtype(annotation) == raw.FPDF_ANNOT_WIDGET
+        if is_widget and raw.FPDFAnnot_GetFormFieldType(page.formenv, annotation) <= 0:
+            raw.FPDFAnnot_SetStringValue(annotation, b"Subtype\0", stamp)
+        raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _contains(path: Path, text: bytes) -> bool:
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return data.find(text) >= 0
+
+
+def _require_end(path: Path) -> None:
+    """PDFium would repair a cut-off file silently, and draw its lost pictures blank."""
+    with path.open("rb") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - TAIL_BYTES))
+        end = END_MARKER.match(file.read())
+    if not end or b" obj" in end[1]:
         raise ValueError("it is cut off (the PDF has no end marker)")
 
 

@@ -1,0 +1,59 @@
+"""Fingerprints of the pictures and drawings on a PDF's page, which need no rendering."""
+
+import ctypes
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+RECTANGLE_SEGMENTS = 5  # a move and four sides
+
+
+def fingerprints(page: pdfium.PdfPage) -> frozenset[str]:
+    """One for each picture, shading and path. Text, rules and rectangles are left out."""
+    found = set(_describe_children(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject))
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        found.update(
+            _describe_children(annotation, raw.FPDFAnnot_GetObjectCount, raw.FPDFAnnot_GetObject)
+        )
+        raw.FPDFPage_CloseAnnot(annotation)
+    return frozenset(found)
+
+
+def _describe_children(parent: Any, count: Any, child_at: Any) -> Iterator[str]:
+    for index in range(count(parent)):
+        child = child_at(parent, index)
+        match raw.FPDFPageObj_GetType(child):
+            case raw.FPDF_PAGEOBJ_FORM:
+                yield from _describe_children(
+                    child, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject
+                )
+            case raw.FPDF_PAGEOBJ_IMAGE:
+                yield f"picture {_hash_of_picture(child)}"
+            case raw.FPDF_PAGEOBJ_SHADING:
+                yield f"shading {_extent(child)}"
+            case raw.FPDF_PAGEOBJ_PATH if _is_drawing(child):
+                yield f"path {raw.FPDFPath_CountSegments(child)} {_extent(child)}"
+
+
+def _hash_of_picture(picture: Any) -> str:
+    stream = ctypes.create_string_buffer(raw.FPDFImageObj_GetImageDataRaw(picture, None, 0))
+    raw.FPDFImageObj_GetImageDataRaw(picture, stream, len(stream))
+    return hashlib.sha256(stream).hexdigest()[:16]
+
+
+def _is_drawing(path: Any) -> bool:
+    count = raw.FPDFPath_CountSegments(path)
+    segments = (raw.FPDFPath_GetPathSegment(path, index) for index in range(count))
+    return count > RECTANGLE_SEGMENTS or any(
+        raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_BEZIERTO for segment in segments
+    )
+
+
+def _extent(drawing: Any) -> str:
+    left, bottom, right, top = edges = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(drawing, *edges)
+    return f"{right.value - left.value:.0f}x{top.value - bottom.value:.0f}"

@@ -1,0 +1,97 @@
+"""Finds a PDF's signature fields and checks each signature against the file's bytes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pypdf import PdfReader
+from pypdf.generic import DictionaryObject, NullObject
+
+from inkdex.marks import Box
+from inkdex.reading.page import SignatureField
+
+ToBoxes = Callable[[int, Sequence[Sequence[float]]], list[Box]]
+HIDDEN = 0b100010  # an annotation's flags Hidden and NoView
+
+
+def signature_fields(reader: PdfReader, path: Path, to_boxes: ToBoxes) -> list[SignatureField]:
+    """`to_boxes` takes a page's number and rectangles on it to the page's frame."""
+    fields: dict[object, SignatureField] = {}
+    for field, value in _candidates(reader, to_boxes):
+        if not isinstance(value, DictionaryObject) or "/Contents" not in value:
+            fields.setdefault(field.name, field)
+        elif (key := str(_entry(value, "/ByteRange"))) not in fields:  # it may show many times
+            fields[key] = _checked(field, value, path)
+    return sorted(fields.values(), key=lambda field: field.page)
+
+
+def _candidates(reader: PdfReader, to_boxes: ToBoxes) -> Iterator[tuple[SignatureField, Any]]:
+    """Each field as if it were empty, with its value. Those on a page come first."""
+    for number, page in enumerate(reader.pages, 1):
+        for widget in _dictionaries(_entry(page, "/Annots")):
+            if _inherited(widget, "/FT") == "/Sig":
+                box = _box(widget, number, to_boxes)
+                yield SignatureField("empty", _name(widget), number, box), _inherited(widget, "/V")
+    for node in _terminal_fields(_entry(_entry(reader.root_object, "/AcroForm"), "/Fields")):
+        if _inherited(node, "/FT") == "/Sig":
+            yield SignatureField("empty", _name(node), 1, None), _inherited(node, "/V")
+    for key in ("/UR3", "/UR"):
+        if value := _entry(_entry(reader.root_object, "/Perms"), key):
+            yield SignatureField("usage_rights", key[1:], 1, None), value
+
+
+def _checked(field: SignatureField, value: DictionaryObject, path: Path) -> SignatureField:
+    from inkdex.reading.signed_data import check
+
+    if field.kind == "empty":
+        is_timestamp = _entry(value, "/SubFilter") == "/ETSI.RFC3161"
+        field = replace(field, kind="timestamp" if is_timestamp else "signature")
+    return check(field, path, _entry(value, "/ByteRange"), str(_entry(value, "/M")))
+
+
+def _box(widget: DictionaryObject, number: int, to_boxes: ToBoxes) -> Box | None:
+    rectangle = _entry(widget, "/Rect") or []
+    if len(rectangle) != 4 or int(_entry(widget, "/F") or 0) & HIDDEN:
+        return None
+    (box,) = to_boxes(number, [[float(edge.get_object()) for edge in rectangle]])
+    return box if box.area else None
+
+
+def _entry(node: object, key: str) -> Any:
+    """A dictionary's entry with references followed, or None."""
+    value = node[key] if isinstance(node, DictionaryObject) and key in node else None
+    return None if isinstance(value, NullObject) else value
+
+
+def _dictionaries(array: object) -> list[DictionaryObject]:
+    items = [item.get_object() for item in array] if isinstance(array, list) else []
+    return [item for item in items if isinstance(item, DictionaryObject)]
+
+
+def _terminal_fields(roots: object) -> Iterator[DictionaryObject]:
+    waiting, seen = _dictionaries(roots)[::-1], set()
+    while waiting:
+        if id(node := waiting.pop()) not in seen:
+            seen.add(id(node))
+            kids = _dictionaries(_entry(node, "/Kids"))
+            waiting += reversed(kids)
+            if not kids:
+                yield node
+
+
+def _lineage(node: Any) -> list[DictionaryObject]:
+    """A field and its ancestors."""
+    nodes: dict[int, DictionaryObject] = {}
+    while isinstance(node, DictionaryObject) and id(node) not in nodes:
+        nodes[id(node)] = node
+        node = _entry(node, "/Parent")
+    return list(nodes.values())
+
+
+def _inherited(field: DictionaryObject, key: str) -> Any:
+    return next((_entry(node, key) for node in _lineage(field) if key in node), None)
+
+
+def _name(field: DictionaryObject) -> str:
+    return ".".join(str(node["/T"]) for node in reversed(_lineage(field)) if "/T" in node)

@@ -1,0 +1,19 @@
+"""What a draft page may leave out, so that it is cheaper to decode and to search."""
+
+import cv2
+import numpy as np
+
+from inkdex.pixels import Pixels
+
+DRAFT_SIDE = 1600  # pixels that a reduced page keeps on its long side; about 140 dpi
+ROW_STEP = 8  # rows between those that are tested for colour; every mark is taller
+
+
+def gray_if_colourless(image: Pixels) -> Pixels:
+    """One channel of an RGB or RGBA image whose colours are all equal, or else the image."""
+    if image.ndim == 2:
+        return image
+    rows = image[::ROW_STEP]
+    if all(np.array_equal(rows[..., 0], rows[..., channel]) for channel in (1, 2)):
+        return cv2.extractChannel(image, 1)
+    return image

@@ -1,0 +1,169 @@
+import csv
+import io
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
+
+import pytest
+from asn1crypto import keys
+from asn1crypto.x509 import Certificate
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
+from pyhanko.sign import fields, signers, timestamps
+from pyhanko_certvalidator.registry import SimpleCertificateStore
+from pypdf import PdfWriter
+from samples import pdf
+
+from inkdex.marks import Box
+from inkdex.reading.documents import opened
+from inkdex.reading.files import on_disk
+
+pytestmark = pytest.mark.filterwarnings("ignore::cryptography.utils.CryptographyDeprecationWarning")
+RSA_KEY = rsa.generate_private_key(65537, 2048)
+
+
+def identity(name, key=RSA_KEY):
+    """A self-signed certificate and its key."""
+    subject, now = x509.Name.from_rfc4514_string(f"CN={name}"), datetime.now(UTC)
+    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1)
+    builder = builder.not_valid_before(now - timedelta(1)).not_valid_after(now + timedelta(1))
+    der, pkcs8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8
+    return (
+        Certificate.load(builder.sign(key, hashes.SHA256()).public_bytes(der)),
+        keys.PrivateKeyInfo.load(key.private_bytes(der, pkcs8, serialization.NoEncryption())),
+    )
+
+
+def with_xref(content):
+    return io.BytesIO(content.replace(b">>\n%%EOF", b"/Size 9>>\nstartxref\n0\n%%EOF"))
+
+
+def contract(extra="", password=None):
+    writer = PdfWriter(clone_from=with_xref(pdf("BT /F 12 Tf 72 700 Td (Pay 100) Tj ET", extra)))
+    if password:
+        writer.encrypt(password, algorithm="AES-256")
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def signed(content, name="Buyer", box=None, key=RSA_KEY, password=None):
+    writer = IncrementalPdfFileWriter(io.BytesIO(content))
+    if password:
+        writer.encrypt(password)
+    return signers.sign_pdf(
+        writer,
+        signers.PdfSignatureMetadata(field_name=name),
+        signers.SimpleSigner(*identity(name, key), SimpleCertificateStore()),
+        new_field_spec=fields.SigFieldSpec(name, box=box),
+    ).getvalue()
+
+
+def fields_in(path, passwords=()):
+    with on_disk(path) as file, opened(file, passwords) as source:
+        return source.signature_fields()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, passwords=()):
+        (tmp_path / "file").write_bytes(content)
+        return fields_in(tmp_path / "file", passwords)
+
+    return read
+
+
+@pytest.mark.parametrize("key", [RSA_KEY, ec.generate_private_key(ec.SECP256R1())])
+def test_an_invisible_signature_gives_signer_and_time(read, key):
+    (field,) = read(signed(contract(), "Käufer", key=key))
+    assert (field.signer, field.page, field.box) == ("Käufer", 1, None)
+    assert field.is_signed and field.covers_file
+    assert abs(field.time - datetime.now(UTC)) < timedelta(hours=1)
+
+
+@pytest.mark.parametrize(
+    ("extra", "box"), [("", Box(200, 1800, 400, 200)), ("/Rotate 90", Box(200, 200, 200, 400))]
+)
+def test_a_visible_signature_has_its_box_in_the_frame(read, extra, box):
+    (field,) = read(signed(contract(extra), box=(72, 72, 216, 144)))
+    assert field.box == box
+
+
+def test_only_the_last_of_two_signatures_covers_the_file(read):
+    found = read(signed(signed(contract()), "Seller"))
+    assert [(f.signer, f.is_signed, f.covers_file) for f in found] == [
+        ("Buyer", True, False),
+        ("Seller", True, True),
+    ]
+
+
+def test_a_changed_byte_breaks_the_signature(read):
+    (field,) = read(signed(contract()).replace(b"Pay 100", b"Pay 900"))
+    assert (field.kind, field.signer, field.is_signed) == ("signature", "Buyer", False)
+
+
+def test_a_changed_signature_value_is_broken(read):
+    content = bytearray(signed(contract()))
+    last_digit = content.index(b"0" * 100, content.index(b"/Contents <")) - 4
+    content[last_digit] = ord("1" if content[last_digit] != ord("1") else "2")
+    (field,) = read(content)
+    assert (field.kind, field.is_signed) == ("signature", False)
+
+
+def test_a_file_that_was_saved_again_is_broken(read):
+    PdfWriter(clone_from=io.BytesIO(signed(contract()))).write(file := io.BytesIO())
+    (field,) = read(file.getvalue())
+    assert (field.kind, field.is_signed) == ("signature", False)
+
+
+def test_a_timestamp_is_no_signature(read):
+    stamper = signers.PdfTimeStamper(timestamps.DummyTimeStamper(*identity("Clock")))
+    content = stamper.timestamp_pdf(IncrementalPdfFileWriter(io.BytesIO(contract())), "sha256")
+    (field,) = read(content.getvalue())
+    assert (field.kind, field.intact, field.is_signed) == ("timestamp", True, False)
+    assert field.time.year == datetime.now(UTC).year
+    assert not read(content.getvalue().replace(b"Pay 100", b"Pay 900"))[0].intact
+
+
+def test_usage_rights_and_nested_empty_fields_are_no_signatures(read):
+    catalogue = "/Perms<</UR3<</Contents<00>/ByteRange[0 1 2 3]>>>>/AcroForm<</Fields[5 0 R]>>"
+    form = "<</T(form)/FT/Sig/Kids[6 0 R]>>"
+    widget = "<</Subtype/Widget/T(here)/Parent 5 0 R/Rect[72 72 216 144]>>"
+    found = read(pdf("", "/Annots[6 0 R]", catalogue, more=[form, widget]))
+    assert [(f.kind, f.name) for f in found] == [("empty", "form.here"), ("usage_rights", "UR3")]
+    assert not any(field.is_signed for field in found)
+
+
+def test_a_locked_pdf_is_checked_too(read):
+    (field,) = read(signed(contract(password="key"), password="key"), "key")
+    assert field.is_signed and field.name == "Buyer"
+
+
+def test_an_attachment_is_checked_on_its_own_page(read):
+    message = EmailMessage()
+    message["From"] = "buyer@alder.example"
+    for content in (contract(), signed(contract())):
+        message.add_attachment(content, "application", "pdf")
+    (field,) = read(bytes(message))
+    assert (field.page, field.is_signed, field.covers_file) == (2, True, True)
+
+
+def test_an_unsigned_pdf_imports_no_signature_library(tmp_path):
+    (tmp_path / "plain.pdf").write_bytes(contract())
+    program = """
+import sys, pathlib
+from inkdex.reading.pdf import PdfFile
+pdf = PdfFile(pathlib.Path(sys.argv[1]), ())
+assert not pdf.signature_fields() and not {"pypdf", "pyhanko"} & set(sys.modules)
+pdf.close()
+"""
+    subprocess.run([sys.executable, "-c", program, tmp_path / "plain.pdf"], check=True)
+
+
+def test_real_files_have_the_listed_counts(shared_data):
+    folder = shared_data / "documents"
+    for row in csv.DictReader((folder / "documents.csv").read_text().splitlines()):
+        found = fields_in(folder / "files" / row["file"])
+        assert sum(field.is_signed for field in found) == int(row["certificates"]), row
