@@ -127,7 +127,7 @@ def test_a_mail_that_cannot_be_read_says_why(path, content, cause):
 def test_nesting_is_limited(path):
     content = INVOICE
     for _ in range(5):
-        content = bytes(mail({"inner": content}))
+        content = bytes(mail({"inner.eml": content}))
     path.write_bytes(content)
     with pytest.raises(inkdex.UnreadableError, match="inside more than 4"):
         read_page(path)

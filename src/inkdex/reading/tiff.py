@@ -28,14 +28,15 @@ PACKED_BITS = (10, 12, 14)
 class TiffFile(Source):
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._offsets = _page_offsets(path, stamp(path))
+        self.offsets = _page_offsets(path, stamp(path))
+        """Where each page's directory starts."""
 
     def __len__(self) -> int:
-        return len(self._offsets)
+        return len(self.offsets)
 
     def page(self, number: int, draft: bool) -> Page:
-        with without_warnings(), _PageFile(self._path, self._offsets[number - 1]) as file:
-            tags = _directory(file, self._offsets[number - 1])
+        with without_warnings(), _PageFile(self._path, self.offsets[number - 1]) as file:
+            tags = _directory(file, self.offsets[number - 1])
             _check_page(tags, self._path.stat().st_size)
             return as_page(_decode(file, tags), number, draft)
 
