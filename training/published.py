@@ -22,6 +22,7 @@ from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick
 from training.bank import shelf
 from training.labelled import LabelledPage, training_pages
+from training.operators import save_svm
 
 NO_MARK = len(KINDS)
 OTHER_COMPONENTS = 9000  # sampled to train the SVM
@@ -88,14 +89,7 @@ def fit_components(pages: list[LabelledPage], rng: np.random.Generator) -> None:
     scale, gamma = scaling(rows), 1 / rows.shape[1]
     machine = SVC(C=2, gamma=gamma, class_weight={True: 2, False: 1})
     machine.fit(standardised(rows, scale), np.arange(len(rows)) < len(signed))
-    save(
-        "gsc-components",
-        **scale,
-        gamma=gamma,
-        support=machine.support_vectors_,
-        weights=machine.dual_coef_[0],
-        bias=machine.intercept_[0],
-    )
+    save_svm("gsc-components", machine, **scale)
 
 
 def fit_noise(rng: np.random.Generator, seed: int) -> None:

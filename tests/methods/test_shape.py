@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from inkdex.methods import load_classifier
+from inkdex.methods.published.shape.classifiers import train_svms
 from inkdex.methods.published.shape.features import HU_FLOORS, normalised, shape_features
 from inkdex.pixels import rescale, turn
 from inkdex.synthetic.letters import design
@@ -13,7 +14,7 @@ def test_a_bar_by_hand():
     major, minor = 4 * 40 / np.sqrt(12), 4 * 10 / np.sqrt(12)
     perimeter = 2 * (39 + 9)  # through the centres of the outer pixels
     expected = [400, perimeter, 4 * np.pi * 400 / perimeter**2, major, minor]
-    expected += [1600 / (np.pi * major**2), 1, 1, 40, 0]
+    expected += [1600 / (np.pi * major**2), 1, 1, 10, 0]
     assert features[:10] == pytest.approx(expected)
     across, down = (40**2 - 1) / 12 / 400, (10**2 - 1) / 12 / 400
     hu = [across + down, (across - down) ** 2, 0, 0, 0, 0, 0]
@@ -57,3 +58,21 @@ def test_three_neighbours_outvote_the_nearest(classifier, expected):
     names = np.array([0, 0, 0, 1, 1, 1])
     similarities = np.array([0.8, 0.8, 0.1, 0.9, 0.1, 0.1])
     assert load_classifier("shape", classifier)(np.eye(6), names)(None, similarities) == expected
+
+
+def test_votes_are_not_weighted_by_the_size_of_a_class():
+    choose = load_classifier("shape", "knn")(np.eye(4), np.array([0, 0, 0, 1]))
+    assert choose(None, np.array([0.8, 0.8, 0.1, 0.9])) == 0
+
+
+def test_holes_are_filled():
+    ring = cv2.circle(np.full((220, 220), 255, np.uint8), (110, 110), 100, 0, 5)
+    assert shape_features(normalised(ring))[7] == pytest.approx(np.pi / 4, rel=0.05)
+
+
+def test_the_svm_puts_its_support_vectors_on_the_margin():
+    rows = np.array([[0.0, 0], [1, 1], [0, 1], [1, 0], [1.1, 1.1]])
+    classes = np.eye(2, dtype=bool)[[0, 0, 1, 1, 0]]
+    margins = train_svms(rows, classes)(rows)[:, 0]
+    assert margins[:4] == pytest.approx([1, 1, -1, -1], abs=0.05)
+    assert margins[4] > 1

@@ -11,9 +11,9 @@ from inkdex.pixels import Floats
 
 ALPHA = 0.5  # weight of the context, in units of descriptor distance, for the best supported pair
 BETA = 0.06  # weight of the entropy
-ROUNDS = 3
+CONVERGED = 0.01  # largest change of an entry of K, as a share of its row
+MOST_ROUNDS = 30  # in case K oscillates
 CANDIDATES = 3  # entries in a row of K that take part in the context; the rest are negligible
-MOST_ENTRIES = 450  # the cost is their square
 RINGS, SECTORS = 5, 8
 INNERMOST = 2.0  # keypoint sizes to the first ring's edge; each further ring is twice as wide
 NO_CELL = -1
@@ -49,18 +49,19 @@ def context_matches(
     if len(region) < CANDIDATES:
         return np.zeros(0, int), np.zeros(0, int)
     likeness = reference.sift @ region.sift.T
-    columns, distances = nearest(likeness, CANDIDATES)
-    best = np.argsort(distances.ravel())[:MOST_ENTRIES]
-    rows, columns = best // CANDIDATES, columns.ravel()[best]
+    rows = np.repeat(np.arange(len(reference)), CANDIDATES)
+    columns = nearest(likeness, CANDIDATES)[0].ravel()
     unnormalised = np.exp(-np.sqrt((2 - 2 * likeness).clip(0)) / BETA)
     fidelity, context = unnormalised[rows, columns], support(reference[rows], region[columns])
-    entries = fidelity
-    for _ in range(ROUNDS):
+    shares = fidelity / unnormalised.sum(axis=1)[rows]
+    unnormalised[rows, columns] = 0
+    rest = unnormalised.sum(axis=1)  # the entries of each row that take no part in the context
+    for _ in range(MOST_ROUNDS):
         # K's entries are tiny and span many orders, so the context is scaled to reach 1, from
         # entries that each count as their share of their row.
-        unnormalised[rows, columns] = entries
-        gathered = context @ (entries / unnormalised.sum(axis=1)[rows])
+        gathered = context @ shares
         entries = fidelity * np.exp(alpha / BETA * gathered / max(gathered.max(), 1))
-    unnormalised[rows, columns] = entries
-    strict = 2 * entries >= unnormalised.sum(axis=1)[rows]
-    return rows[strict], columns[strict]
+        before, shares = shares, entries / (rest + np.bincount(rows, entries, len(rest)))[rows]
+        if np.abs(shares - before).max() < CONVERGED:
+            break
+    return rows[shares >= 0.5], columns[shares >= 0.5]

@@ -6,7 +6,8 @@ from types import MappingProxyType
 import numpy as np
 
 from inkdex.marks import Mark
-from inkdex.methods import classifiers, feedback
+from inkdex.methods.classifiers import nearest_neighbour
+from inkdex.methods.feedback import with_feedback
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.gsc.blocks import find_blocks
 from inkdex.methods.published.gsc.features import BITS, gsc_bits
@@ -15,20 +16,19 @@ from inkdex.methods.published.recogniser import Recogniser
 from inkdex.pixels import Floats, Gray, Pixels, fit, to_gray, unit
 
 SIDE = 256  # pixels on a signature's long side
-FAINTEST = 230  # gray level; a stricter cut breaks hairlines, whose pieces then pass for specks
-ITSELF = 0.9  # correlation from which a hit is the query's own source, and would add nothing
+FAINTEST = 212  # gray level; a stricter cut breaks hairlines, whose pieces then pass for specks
+TIE = 1e-3  # by which the best hit stays ahead of what it brings in
 
 
 class Gsc(Recogniser):
     layer = "gsc"
-    version = "gsc-1"
+    version = "gsc-2"
+    detector_version = "blocks-2"
     width = BITS
     sure = 0.5
     doubtful = 0.1
-    thresholds = MappingProxyType(
-        {"signature": Thresholds(match=0.8, name=0.79, doubt=0.74, group=0.79)}
-    )
-    classifiers = MappingProxyType({"nn": classifiers.nearest_neighbour})
+    thresholds = MappingProxyType({"signature": Thresholds(match=0.8, name=0.79, doubt=0.74)})
+    classifiers = MappingProxyType({"nn": nearest_neighbour})
 
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:
         return [mark for mark in find_blocks(to_gray(page)) if mark.score >= min_score]
@@ -44,15 +44,11 @@ class Gsc(Recogniser):
     def rank(
         self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
     ) -> Floats:
-        """Add the best hit to the query, and rank again by the mean of the two measures."""
-        first = feedback.with_feedback(self.similarity, examples, wrong, rows)
-        others = np.flatnonzero(first < ITSELF)
-        if not len(others):
-            return first
-        best = others[first[others].argmax()]
-        second = feedback.with_feedback(self.similarity, [rows[best, None]], wrong, rows)
-        second[best] = first[best]  # a hit does not vouch for itself
-        return np.where(first < ITSELF, (first + second) / 2, first)
+        """Query expansion: add the best hit to the query, and rank by the nearer of the two."""
+        first = with_feedback(self.similarity, examples, wrong, rows)
+        expanded = with_feedback(self.similarity, [rows[first.argmax(), None]], wrong, rows)
+        # Without the cap, a best hit that is no match would make matches of its own copies.
+        return np.asarray(np.maximum(first, expanded.clip(max=first.max() - TIE)))
 
 
 def centred(bits: Floats) -> Floats:

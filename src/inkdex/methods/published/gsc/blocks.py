@@ -2,13 +2,14 @@
 
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from inkdex.marks import Box, Mark, size_of
+from inkdex.methods import networks
 from inkdex.methods.published.binary import Components, binarise
-from inkdex.methods.published.fitted import fitted, squared_distances, standardised
 from inkdex.pixels import Floats, Gray, Ink, shrink
 
 SIDE = 1650  # pixels on the page's long side, at most; reducing further breaks thin strokes
@@ -20,10 +21,17 @@ DOUBTFUL = -0.5  # least SVM margin of a component that starts a block
 USUAL_EVIDENCE = 60  # margin times width, summed over a block, that scores one half
 POSSIBLE = -1.0  # margin of a component that a block takes in
 NEAR, FAR = 28, 70  # how far across a block takes in a possible part, and a likely one
+OVERLAP = 0.2  # share of the smaller block; stacked signatures touch by less
 GABOR = [
     cv2.getGaborKernel((7, 7), 1.8, angle, 5, 0.6, 0, cv2.CV_32F)
     for angle in np.arange(4) * np.pi / 4
 ]
+
+
+class _Part(NamedTuple):
+    box: Box
+    margin: float
+    """The SVM's decision: above 0 is a signature, below is print, notes, a logo or noise."""
 
 
 def page_components(page: Gray) -> tuple[Components, Floats]:
@@ -80,44 +88,42 @@ def _peaks(outline: Floats) -> int:
     return int(np.count_nonzero(np.diff(steps[steps != 0]) > 0))
 
 
-def margins(features: Floats) -> Floats:
-    """The SVM's decision: above 0 is a signature, below is print, notes, a logo or noise."""
-    model = fitted("gsc-components")
-    kernel = np.exp(
-        -model["gamma"] * squared_distances(standardised(features, model), model["support"])
-    )
-    return np.asarray(kernel @ model["weights"] + model["bias"])
-
-
 def find_blocks(page: Gray) -> list[Mark]:
     parts, worth = page_components(page)
     if not len(worth):
         return []
     side = max(parts.labels.shape)
-    scores = margins(np.array([component_features(parts.mask(n), side) for n in worth]))
-    possible = [
-        (parts.box(n), float(score))
-        for n, score in zip(worth, scores, strict=True)
-        if score > POSSIBLE
-    ]
-    possible.sort(key=lambda part: -part[1])
-    marks = []
-    while possible and possible[0][1] > DOUBTFUL:
-        members = [possible.pop(0)]
-        block = members[0][0]
-        while near := [part for part in possible if _adjoins(block, *part, side / UNIT)]:
+    features = np.array([component_features(parts.mask(n), side) for n in worth])
+    margins = networks.run("gsc-components", features)[:, 0].tolist()
+    possible = [_Part(parts.box(n), margin) for n, margin in zip(worth, margins, strict=True)]
+    possible = sorted((p for p in possible if p.margin > POSSIBLE), key=lambda p: -p.margin)
+    blocks: list[list[_Part]] = []
+    while possible and possible[0].margin > DOUBTFUL:
+        block = [possible.pop(0)]
+        while near := [part for part in possible if _adjoins(_box(block), part, side / UNIT)]:
             possible = [part for part in possible if part not in near]
-            members += near
-            block = reduce(or_, (box for box, _ in members))
-        evidence = sum(max(0, score - DOUBTFUL) * box.w for box, score in members)
-        one_line = max(box.h for box, _ in members) / block.h  # a note has several
-        strength = evidence * one_line**2 * UNIT / side / USUAL_EVIDENCE
-        box = block.reframed(size_of(parts.labels), size_of(page))
-        marks.append(Mark("signature", box, strength / (1 + strength)))
+            block += near
+        while overlapping := [b for b in blocks if _box(b).overlap(_box(block)) > OVERLAP]:
+            blocks.remove(overlapping[0])
+            block += overlapping[0]
+        blocks.append(block)
+    frames = size_of(parts.labels), size_of(page)
+    marks = [Mark("signature", _box(b).reframed(*frames), _score(b, side / UNIT)) for b in blocks]
     return sorted(marks, key=lambda mark: -mark.score)
 
 
-def _adjoins(block: Box, box: Box, margin: float, unit: float) -> bool:
+def _box(block: list[_Part]) -> Box:
+    return reduce(or_, (part.box for part in block))
+
+
+def _score(block: list[_Part], unit: float) -> float:
+    evidence = sum(max(0, part.margin - DOUBTFUL) * part.box.w for part in block)
+    one_line = max(part.box.h for part in block) / _box(block).h  # a note has several
+    strength = evidence * one_line**2 / unit / USUAL_EVIDENCE
+    return strength / (1 + strength)
+
+
+def _adjoins(block: Box, part: _Part, unit: float) -> bool:
     """Beside the block and partly level with it, so that stacked signatures stay apart."""
-    shared = block.grown((FAR if margin > 0 else NEAR) * unit, 2 * unit) & box
-    return shared.w > 0 and shared.h > 0.2 * min(block.h, box.h)
+    shared = block.grown((FAR if part.margin > 0 else NEAR) * unit, 2 * unit) & part.box
+    return shared.w > 0 and shared.h > 0.2 * min(block.h, part.box.h)

@@ -16,13 +16,10 @@ def contour_features(parts: Components) -> Floats:
 
 
 def without_noise(binary: Ink) -> Ink:
-    """Project on Fisher's discriminant, and apply Bayes's rule with a normal law for each class."""
+    """Project on Fisher's discriminant, and apply Bayes's rule with normal class densities."""
     parts, model = Components.of(binary), fitted("gsc-noise")
     projected = contour_features(parts) @ model["direction"]
     deviations = (projected[:, None] - model["means"]) / model["spreads"]
     noise, signature = (np.log(model["priors"] / model["spreads"]) - deviations**2 / 2).T
-    # Far from both means the wider law always wins, so the ends go by their side.
-    kept = np.where(
-        projected > model["means"][1], True, (signature > noise) & (projected > model["means"][0])
-    )
+    kept = signature > noise
     return parts.keeping(kept) if kept.any() else binary

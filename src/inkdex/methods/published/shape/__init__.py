@@ -2,25 +2,24 @@
 
 from types import MappingProxyType
 
-from inkdex.methods import classifiers
+from inkdex.methods.classifiers import nearest_neighbour
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.recogniser import RegionRecogniser
+from inkdex.methods.published.shape.classifiers import support_vectors, three_neighbours
 from inkdex.methods.published.shape.features import normalised, shape_features
 from inkdex.pixels import Floats, Gray
 
 
 class Shape(RegionRecogniser):
-    version = "shape-1"
+    version = "shape-2"
     width = 17
     layer = "shape"
-    thresholds = MappingProxyType(
-        {"logo": Thresholds(match=0.8, name=0.775, doubt=0.65, group=0.8)}
-    )
+    thresholds = MappingProxyType({"logo": Thresholds(match=0.8, name=0.775, doubt=0.65)})
     classifiers = MappingProxyType(
         {
-            "svm": classifiers.support_vectors,
-            "nn": classifiers.nearest_neighbour,
-            "knn": classifiers.three_neighbours,
+            "svm": support_vectors,
+            "nn": nearest_neighbour,
+            "knn": three_neighbours,
         }
     )
 

@@ -14,16 +14,18 @@ HU_FLOORS = np.array([1e-3, 1e-3, 1e-4, 1e-4, 1e-7, 1e-5, 1e-7])
 
 
 def normalised(picture: Gray) -> Ink:
-    """The logo as the paper's preprocessing leaves it: binary and dilated, at one size."""
+    """The logo as the paper's preprocessing leaves it: binary, dilated and filled, at one size."""
     binary = binarise(fit(extent(255 - picture).cut(picture), 2 * SIDE))
     grown = cv2.dilate(np.pad(binary, LINE), np.ones((2 * LINE - 1,) * 2, np.uint8))
-    return np.asarray(fit(grown * 255, SIDE) > 127).view(np.uint8)
+    region = np.asarray(fit(grown * 255, SIDE) > 127).view(np.uint8)
+    outlines = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(region, outlines, -1, (1,), cv2.FILLED)
 
 
 def shape_features(binary: Ink) -> Floats:
     """Area, perimeter, form factor, major axis, minor axis, roundness, compactness (as solidity),
-    density, mean ink in a line, variance of the vertical projection, and Hu's seven invariants on
-    a signed logarithmic scale.
+    density, ink per line (equation 5), variance of the vertical projection, and Hu's seven
+    invariants on a signed logarithmic scale.
     """
     x, y, w, h = cv2.boundingRect(binary)
     region = binary[y : y + h, x : x + w] if w else np.ones((1, 1), np.uint8)
@@ -46,7 +48,7 @@ def shape_features(binary: Ink) -> Floats:
             4 * area / (np.pi * major**2),
             area / max(area, cv2.countNonZero(hull)),
             area / region.size,
-            area / len(region),
+            area / region.shape[1],
             region.sum(axis=0).var(),
             *np.arcsinh(cv2.HuMoments(moments).ravel() / HU_FLOORS),
         ]

@@ -10,14 +10,14 @@ from inkdex.pixels import Floats, Gray
 
 
 class Texture(RegionRecogniser):
-    version = "texture-1"
+    version = "texture-2"
     width = 22
     layer = "texture"
     thresholds = MappingProxyType(
         {
-            "logo": Thresholds(match=0.81, name=0.8, doubt=0.7, group=0.82),
-            "signature": Thresholds(match=0.87, name=0.87, doubt=0.8, group=0.88),
-            "stamp": Thresholds(match=0.85, name=0.85, doubt=0.8, group=0.87),
+            "logo": Thresholds(match=0.81, name=0.8, doubt=0.7),
+            "signature": Thresholds(match=0.87, name=0.87, doubt=0.8),
+            "stamp": Thresholds(match=0.85, name=0.85, doubt=0.8),
         }
     )
     classifiers = MappingProxyType({"network": small_network})

@@ -9,14 +9,13 @@ from inkdex.pixels import Floats, Gray, resize
 
 LEVELS = 8
 SIDE = 32  # pixels; the paper also brings every logo to one square size
-BLUR = 2.0  # pixels, the Gaussian filter's deviation
-# The paper gives no offset. Neighbouring pixels mostly tell how worn a copy is, and this did best
-# on the training pages.
-DISTANCE, ANGLE = 12, np.pi / 4
+# The paper gives neither of these. They did best on the training pages.
+BLUR = 0.5  # pixels, the Gaussian filter's deviation
+OFFSET = 2  # pixels to the right
 
 
 def smoothed(picture: Gray) -> Gray:
-    """The mark in LEVELS grays around its own mean, as the weight of the ink varies by copy."""
+    """The mark in LEVELS grays, scaled by its mean because the weight of ink varies by copy."""
     mark = resize(extent(255 - picture).cut(picture), SIDE, SIDE).astype(np.float32)
     darkness = 255 - cv2.GaussianBlur(mark, (0, 0), BLUR)
     return np.asarray(
@@ -24,11 +23,16 @@ def smoothed(picture: Gray) -> Gray:
     )
 
 
-def cooccurrence(levels: Gray, distance: int = DISTANCE, angle: float = ANGLE) -> Floats:
-    """The share of the pairs of pixels at one offset that have each two levels."""
-    from skimage.feature import graycomatrix
+def cooccurrence(levels: Gray, offset: int = OFFSET) -> Floats:
+    """[i, j] is the share of pixels of level i that have level j `offset` pixels to their right."""
+    pairs = levels[:, :-offset] * LEVELS + levels[:, offset:]
+    return np.bincount(pairs.ravel(), minlength=LEVELS**2).reshape(LEVELS, LEVELS) / pairs.size
 
-    return np.asarray(graycomatrix(levels, [distance], [angle], LEVELS, normed=True)[:, :, 0, 0])
+
+def _maximal_correlation(p: Floats) -> float:
+    """Haralick's 14th feature. His Q's eigenvalues are the squares of these singular values."""
+    independent = np.outer(p.sum(axis=1), p.sum(axis=0))
+    return float(np.linalg.svd(p / np.sqrt(independent).clip(1e-12), compute_uv=False)[1])
 
 
 def _entropy(shares: Floats) -> float:
@@ -54,7 +58,7 @@ def statistics(p: Floats) -> Floats:
             mean(i * j),
             mean(gap**2),
             mean((i - mean_i) * (j - mean_j)) / deviations,
-            (mean(i * j) - mean_i * mean_j) / deviations,
+            _maximal_correlation(p),
             mean(centred_sum**4),
             mean(centred_sum**3),
             mean(gap),

@@ -1,44 +1,32 @@
 """A network with one hidden layer, trained by Levenberg and Marquardt's method."""
 
-from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from inkdex.methods.interface import Choose
+from inkdex.methods.published.shortlisting import Predict, among_nearest_names
 from inkdex.pixels import Floats
 
 HIDDEN = 10
-OUTPUTS = 4  # as in the paper; with more names, the network decides among the nearest so many
 DECAY = 0.1  # weight of each parameter as a residual, which also makes few examples enough
 MOST_STEPS = 25
+VALIDATION_EVERY = 4  # examples of a class, of which the last is held out
+MOST_FAILURES = 6  # steps in a row without a lower validation error
 
 
-def small_network(rows: Floats, names: Floats) -> Choose:
-    """The solver's time grows with the cube of the outputs, so many names get small networks."""
+def train(rows: Floats, classes: Floats) -> Predict:
+    """Fit tanh hidden units and linear outputs by least squares, with early stopping.
 
-    @cache
-    def network_for(rivals: tuple[int, ...]) -> Callable[[Floats], Floats]:
-        theirs = np.isin(names, rivals)
-        return train(rows[theirs], names[theirs, None] == rivals)
-
-    def choose(vectors: Floats, similarities: Floats) -> int | None:
-        rivals = tuple(
-            sorted([*dict.fromkeys(names[np.argsort(-similarities)].tolist())][:OUTPUTS])
-        )
-        return int(
-            rivals[network_for(rivals)(vectors[:1]).argmax()] if len(rivals) > 1 else rivals[0]
-        )
-
-    return choose
-
-
-def train(inputs: Floats, targets: Floats) -> Callable[[Floats], Floats]:
-    """Fit tanh hidden units and linear outputs by least squares."""
+    `classes` is one-hot. Where no class has an example to spare, the last step's weights are kept.
+    """
     from scipy.optimize import least_squares
 
+    held_out = (classes.cumsum(axis=0) * classes).sum(axis=1) % VALIDATION_EVERY == 0
+    inputs, targets = rows[~held_out], classes[~held_out]
     x, outputs = _with_bias(inputs), targets.shape[1]
     split = x.shape[1] * HIDDEN
+    steps: list[tuple[float, Floats]] = []  # the best so far, and those after it
 
     def layers(weights: Floats) -> tuple[Floats, Floats]:
         return weights[:split].reshape(-1, HIDDEN), weights[split:].reshape(-1, outputs)
@@ -50,7 +38,16 @@ def train(inputs: Floats, targets: Floats) -> Callable[[Floats], Floats]:
     def residuals(weights: Floats) -> Floats:
         return np.concatenate([(forward(weights, inputs) - targets).ravel(), DECAY * weights])
 
+    def validate(weights: Floats) -> None:
+        error = float(np.sum((forward(weights, rows[held_out]) - classes[held_out]) ** 2))
+        if steps and error <= steps[0][0]:
+            steps.clear()
+        steps.append((error, weights.copy()))
+        if len(steps) > MOST_FAILURES:
+            raise StopIteration
+
     def jacobian(weights: Floats) -> Floats:
+        validate(weights)  # the solver has no callback, but asks for this once in each step
         first, second = layers(weights)
         hidden = np.tanh(x @ first)
         by_first = np.einsum("ni,nh,ho->noih", x, 1 - hidden**2, second[:-1])
@@ -59,10 +56,12 @@ def train(inputs: Floats, targets: Floats) -> Callable[[Floats], Floats]:
         return np.vstack([errors, DECAY * np.eye(len(weights))])
 
     start = np.random.default_rng(0).normal(0, 0.2, split + (HIDDEN + 1) * outputs)
-    solved = least_squares(
-        residuals, start, jacobian, method="lm", x_scale=1.0, max_nfev=MOST_STEPS
-    ).x
-    return lambda values: forward(solved, values)
+    with suppress(StopIteration):
+        least_squares(residuals, start, jacobian, method="lm", x_scale=1.0, max_nfev=MOST_STEPS)
+    return partial(forward, steps[0][1])
+
+
+small_network = partial(among_nearest_names, train)
 
 
 def _with_bias(values: Floats) -> Floats:
