@@ -46,15 +46,29 @@ def _checked(given: object) -> str:
 
 
 def absolute(given: PathLike) -> Location:
-    """As the index spells it. A link to a file keeps its own name."""
+    """As the index spells it. A link keeps its own name, unless it leads to a folder."""
     place = locate(given)
     if isinstance(place, Url):
         return Url(place.rstrip("/"))
-    return (
-        Path(os.path.realpath(place.parent), place.name)
-        if os.path.isfile(place)
-        else Path(os.path.realpath(place))
-    )
+    if os.path.isdir(place):
+        return Path(os.path.realpath(place))
+    return Path(os.path.realpath(place.parent), place.name)
+
+
+def spellings(given: PathLike) -> list[Location]:
+    """`absolute`, and then what that was before any folder on the way became a link."""
+    found = [absolute(given)]
+    if isinstance(place := locate(given), Path):
+        place = place.absolute()
+        found += [Path(os.path.realpath(top), place.relative_to(top)) for top in place.parents]
+    return list(dict.fromkeys(found))
+
+
+def rebased(place: Location, old: Location, new: Location) -> Location:
+    """Where something at or below `old` lies once that has moved to `new`."""
+    if place == old:
+        return new
+    return locate(span(new)[0] + os.fsencode(place).removeprefix(span(old)[0]))
 
 
 def span(folder: Location) -> tuple[bytes, bytes]:

@@ -46,7 +46,7 @@ def test_other_weights_are_replaced_with_the_scans_offline(fresh, letters, tmp_p
     shutil.rmtree(scans)
     execute(
         fresh.folder,
-        "UPDATE layers SET version = 'old'; UPDATE marks SET vectors = zeroblob(6);"
+        "UPDATE models SET version = 'old'; UPDATE vectors SET vectors = zeroblob(6);"
         "UPDATE example_vectors SET version = 'old', vectors = zeroblob(6)",
     )
     assert fresh.search(crop("logo", 2)) == before
@@ -57,7 +57,7 @@ def test_an_interrupted_upgrade_resumes(fresh, letters, monkeypatch):
     fresh.index(letters)
     before, marks = fresh.search(crop("logo", 2)), fresh.status().marks["learned"]
     execute(
-        fresh.folder, "UPDATE layers SET version = 'old'; UPDATE marks SET vectors = zeroblob(6)"
+        fresh.folder, "UPDATE models SET version = 'old'; UPDATE vectors SET vectors = zeroblob(6)"
     )
     monkeypatch.setattr(layers, "BATCH", 4)
     with pytest.raises(ZeroDivisionError):
@@ -90,7 +90,7 @@ def test_an_index_made_with_the_first_weights_is_described_again(fresh):
     assert not vectors_of(new).items() & vectors_of(old).items()
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+@pytest.mark.parametrize("number", range(1, FORMAT))
 def test_an_index_of_every_format_opens_whole(fresh, number):
     fresh.folder.mkdir()
     shutil.copy(Path(__file__).with_name(f"format-{number}.sqlite"), fresh.folder / "inkdex.sqlite")

@@ -11,7 +11,7 @@ from PIL import Image
 
 from inkdex import jobs
 from inkdex.archive.base import Base
-from inkdex.locations import Location, PathLike, absolute
+from inkdex.locations import Location, PathLike
 from inkdex.marks import Box
 from inkdex.reading.documents import ImageLike
 from inkdex.store.records import StoredFile, StoredPage
@@ -24,11 +24,10 @@ class Browsing(Base):
         self, folder: PathLike | None = None, *, after: int | None = None
     ) -> Iterator[StoredFile]:
         """The indexed files in the order of their paths, or those that follow a file's id."""
-        below = None if folder is None else absolute(folder)
         last = after and self.file(after).path
         while True:
             with self._opened() as space:
-                batch = space.lookup.files(below, last or None, FILES_AT_ONCE)
+                batch = space.lookup.files(folder, last or None, FILES_AT_ONCE)
             if not batch:
                 return
             yield from batch

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Paths, several
-from inkdex.errors import NotFoundError, UsageError
-from inkdex.locations import Location, PathLike, absolute, is_below, local_path
+from inkdex.errors import UsageError
+from inkdex.locations import Location, PathLike, absolute, local_path, locate
 from inkdex.methods.networks import PROVIDERS, Device
 from inkdex.reading.folders import Walk
 from inkdex.runtime import watching
@@ -60,27 +60,24 @@ class Keeping(Base):
 
     def remove_files(self, paths: Paths) -> int:
         """Take files and folders out of the index, with their stored pictures. The scans stay."""
-        places = [absolute(path) for path in several(paths)]
+        places = [*map(locate, several(paths))]
         with self._opened() as space:
-            for place in places:
-                if not space.catalogue.count(place):
-                    raise NotFoundError(f"The index holds nothing at {place}.")
-            removed = space.catalogue.forget(places)
-            space.tend(changed=True)
-            space.database.purge()
-        return removed
+            return jobs.indexing.remove(space, places)
 
     def relocate(self, old: PathLike, new: PathLike) -> int:
-        """Point the files that were below `old` to `new`, without reading them."""
-        before, (after,) = absolute(old), Walk([new]).tops
-        if is_below(after, before) or is_below(before, after):
-            raise UsageError(
-                "One folder lies in the other. Index the outer one, to find the moves."
-            )
+        """Point the files that were below `old` to the same files below `new`."""
         with self._opened() as space:
-            if not (moved := space.catalogue.relocate(before, after)):
-                raise NotFoundError(f"The index holds nothing at {before}.")
-        return moved
+            return jobs.indexing.relocate(space, old, new)
+
+    def link(self, name: str, url: str) -> None:
+        """Record the address of what a name stands for in another system."""
+        with self._opened() as space:
+            space.names.link(name, url)
+
+    def links(self) -> dict[str, list[str]]:
+        """The addresses of the names that have some."""
+        with self._opened() as space:
+            return space.names.links()
 
     def status(self) -> jobs.status.Status:
         """What the index holds, and which files failed."""

@@ -47,6 +47,13 @@ def index(
         raise
 
 
+def _outdated(pages: int) -> str:
+    return (
+        f"{counted(pages, 'page')} came from an older detector, and would gain from being read"
+        " again. To do that, index their folders. Names and decisions are kept."
+    )
+
+
 def _print_report(report: IndexReport, json: bool) -> None:
     others = {
         "of them copies": report.copied,
@@ -60,6 +67,8 @@ def _print_report(report: IndexReport, json: bool) -> None:
         output.print_json([report])
     else:
         show(f"Indexed {counted(report.pages, 'page')} in {counted(report.indexed, 'file')}{rest}.")
+    if report.outdated:
+        say(_outdated(report.outdated))
     if report.offline:
         say(
             f"Kept {counted(report.offline, 'file')} of empty folders, which may be unmounted."
@@ -113,6 +122,11 @@ def status(index: Path | None, json: bool) -> None:
     )
     for layer, marks in state.marks.items():
         show(f"Layer {layer}" + f": {counted(marks, 'mark')}, doubtful ones included" * bool(marks))
+    if state.outdated:
+        show(_outdated(state.outdated))
+    if state.passed_over_files:
+        show(f"{counted(len(state.passed_over_files), 'file')} of other types passed over")
+        output.print_table(("file",), ((path,) for path in state.passed_over_files))
     if state.failures:
         show(f"{counted(len(state.failures), 'file')} failed")
         output.print_table(

@@ -7,14 +7,13 @@ from typing import Any
 import click
 
 import inkdex
-from inkdex.locations import local_path
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 class _LocalPath(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
-        return local_path(value)
+        return Path(inkdex.locate(value))  # which refuses the empty path
 
 
 PATH = _LocalPath()

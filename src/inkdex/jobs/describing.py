@@ -13,11 +13,12 @@ from inkdex.store.records import MarkRecord, PageRecord
 
 
 def describe_for_layer(
-    method_name: str, version: str, device: networks.Device, source: Source, page: Page
+    method_name: str, versions: tuple[str, str], device: networks.Device, source: Source, page: Page
 ) -> PageRecord:
     """A cluster's worker may have another inkdex, whose vectors would not compare."""
-    if (own := load_method(method_name).version) != version:
-        raise InkdexError(f"A worker has {own}, not {version}. Install one inkdex on them all.")
+    method = load_method(method_name)
+    if (own := (method.version, getattr(method, "detector_version", "1"))) != versions:
+        raise InkdexError(f"A worker has {own}, not {versions}. Install one inkdex on them all.")
     with networks.running_on(device):
         return describe_page(method_name, source, page)
 

@@ -3,30 +3,28 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
-from inkdex.errors import UnreadableError
+from inkdex.errors import NotFoundError, UnreadableError, UsageError
 from inkdex.jobs.describing import describe_for_layer
 from inkdex.jobs.workspace import Workspace
-from inkdex.locations import Location, is_below, locate
+from inkdex.locations import Location, PathLike, Url, absolute, is_below, locate, rebased, spellings
 from inkdex.methods.networks import Device
-from inkdex.reading.files import FileState
-from inkdex.reading.folders import Walk, is_scan_name
-from inkdex.reading.page import Page, Source
-from inkdex.runtime.batches import Reader
-from inkdex.store.records import PageRecord
+from inkdex.reading.files import FileState, blaming, stamp
+from inkdex.reading.folders import Walk
+from inkdex.runtime.batches import FileResult, Reader, Task
 from inkdex.store.survey import Survey
 
-Describe = Callable[[Source, Page], PageRecord]
+COMMIT_PAGES = 16  # a longer file is stored in parts, so that an interrupted run resumes within it
 
 
 @dataclass(frozen=True)
 class IndexReport:
-    """What one run did. All but `pages` count files."""
+    """What one run did. All but `pages` and `outdated` count files."""
 
     indexed: int
     pages: int
@@ -40,21 +38,28 @@ class IndexReport:
     offline: int = 0
     """Kept, although they are not there, because their folder looks unmounted."""
     passed_over_files: list[Location] = field(default_factory=list)
+    outdated: int = 0
+    """Pages of the index that an older detector read, and that this run did not read again."""
 
 
 def index(
     space: Workspace, walk: Walk, reader: Reader, device: Device, only: Collection[Location] | None
 ) -> IndexReport:
-    """Read the files that are new, changed or failed last time, and commit each as it is done."""
+    """Read the files that are new, changed, outdated or failed, and commit each as it is done."""
     with closing(Survey(space.database, walk, space.layer())) as survey:
+        if _follow_new_links(space, survey.former_folders()):
+            survey.compare()
+        tops = [*walk.tops, *map(Path, walk.links.values())]
+        folders = {place for top in tops for place in space.lookup.places(top)}
+        unlisted = {raw for folder in folders for raw in survey.unlisted(folder)}
         closed = [locate(error.path) for error in walk.closed]
-        absent, unmounted = set(), []
-        for top in walk.tops:
-            absent |= {raw for raw in survey.unlisted(top) if _is_absent(locate(raw), closed)}
-            unmounted += [] if survey.has_files_in(top) else [top]
+        absent = {raw for raw in unlisted if _is_absent(locate(raw), closed)}
+        absent -= set(map(os.fsencode, walk.passed_over))
+        unmounted = [top for top in walk.tops if not survey.has_files_in(top)]
+        survey.record(folders)
         chosen = None if only is None else [path for path in survey.unread() if path in only]
         count = survey.to_read if chosen is None else len(chosen)
-        intake = Intake(space, reader, _describer(space, device), absent)
+        intake = Intake(space, reader, device, absent)
         report = intake.run(survey.unread() if chosen is None else chosen, count)
     is_bare = cache(_is_bare)
     gone = [
@@ -65,6 +70,8 @@ def index(
     ]
     removed = space.catalogue.forget(gone) if gone else 0
     space.tend(changed=bool(count or removed))
+    if count:
+        space.database.purge()  # of the files that moved or were replaced
     return replace(
         report,
         unchanged=report.unchanged + survey.listed - survey.to_read,
@@ -73,58 +80,86 @@ def index(
         passed_over_files=[*map(locate, walk.passed_over)],
         failures=walk.closed + report.failures,
         offline=len(absent) - len(gone),
+        outdated=space.lookup.count_outdated(space.method.layer, space.detector_version),
     )
+
+
+def _follow_new_links(space: Workspace, folders: set[Path]) -> bool:
+    """Where a stored folder has become a link, store its files under the link's target."""
+    paths = sorted({path for folder in folders for path in (folder, *folder.parents)})
+    links = [path for path in paths if os.path.islink(path) and os.path.isdir(path)]
+    for link in reversed(links):  # the innermost first, while their paths are still stored
+        space.catalogue.relocate(link, link.resolve())
+    return bool(links)
 
 
 class Intake:
     """Hashes files first, so that no content is described twice."""
 
     def __init__(
-        self, space: Workspace, reader: Reader, describe: Describe, absent: set[bytes] | None = None
+        self, space: Workspace, reader: Reader, device: Device, absent: set[bytes]
     ) -> None:
         """A file in `absent` whose content turns up has moved, and is taken out of that set."""
         self._catalogue, self._layer = space.catalogue, space.layer()
-        self._reader, self._describe, self._absent = reader, describe, absent or set()
+        self._reader, self._absent = reader, absent
+        versions = self._layer.version, self._layer.detector
+        self._describe = partial(describe_for_layer, space.method_name, versions, device)
         self._tally: Counter[str] = Counter()
         self._failures: list[UnreadableError] = []
 
     def run(self, files: Iterable[Location], count: int) -> IndexReport:
         self._meter = self._reader.meter(count)
-        flying: dict[Location, bytes] = {}
+        being_read: dict[Location, bytes] = {}
         twins: list[tuple[Location, FileState]] = []
 
-        def firsts() -> Iterator[Location]:
+        def new_contents() -> Iterator[Task]:
             for path, state in self._reader.states(files):
                 if isinstance(state, UnreadableError):
                     self._fail(state)
                     self._meter.add(files=1)
-                elif state.digest in flying.values():
+                elif state.digest in being_read.values():
                     twins.append((path, state))
                 elif not self._adopted(path, state):
-                    flying[path] = state.digest
-                    yield path
+                    being_read[path] = state.digest
+                    yield self._task(path, state)
 
         if count:
-            for path in self._read(firsts()):
-                del flying[path]
-        if orphans := [path for path, state in twins if not self._adopted(path, state)]:
-            list(self._read(orphans))
+            for path in self._read(new_contents()):
+                del being_read[path]
+        if rest := [self._task(*twin) for twin in twins if not self._adopted(*twin)]:
+            list(self._read(rest))
         tally = self._tally
         return IndexReport(
-            tally["read"] + tally["copied"],
-            tally["pages"],
-            tally["unchanged"],
-            *(0, 0, self._failures, tally["moved"], tally["copied"]),
+            indexed=tally["read"] + tally["copied"],
+            pages=tally["pages"],
+            unchanged=tally["unchanged"],
+            removed=0,
+            passed_over=0,
+            failures=self._failures,
+            moved=tally["moved"],
+            copied=tally["copied"],
         )
 
-    def _read(self, files: Iterable[Location]) -> Iterator[Location]:
-        for result in self._reader.each_file(files, self._describe, self._meter):
-            if isinstance(result, UnreadableError):
-                self._fail(result)
-            else:
-                self._catalogue.put(result.path, result.state, self._layer, result.pages)
-                self._tally.update(read=1, pages=len(result.pages))
-            yield locate(result.path)
+    def _task(self, path: Location, state: FileState) -> Task:
+        return Task(path, state, self._catalogue.unread_pages(path, state, self._layer))
+
+    def _read(self, tasks: Iterable[Task]) -> Iterator[Location]:
+        """Yield each file once it is stored or has failed."""
+        pages = 0
+        for part in self._reader.each_file(tasks, self._describe, self._meter, COMMIT_PAGES):
+            if isinstance(part, FileResult):
+                if part.pages:
+                    self._catalogue.put(
+                        part.path, part.state, self._layer, part.pages, part.page_count
+                    )
+                pages += len(part.pages)
+                if not part.is_final:
+                    continue
+            self._tally.update(read=int(pages > 0), pages=pages)
+            pages = 0
+            if error := part.refusal() if isinstance(part, FileResult) else part:
+                self._fail(error)
+            yield locate(part.path)
 
     def _adopted(self, path: Location, state: FileState) -> bool:
         adoption = self._catalogue.adopt(path, state, self._layer, self._absent)
@@ -139,11 +174,65 @@ class Intake:
         self._failures.append(error)
 
 
+def remove(space: Workspace, paths: Iterable[PathLike]) -> int:
+    """Take files and folders out of the index. Returns the number of files."""
+    places: list[Location] = []
+    for path in paths:
+        places += (found := space.lookup.places(path))
+        if not any(map(space.catalogue.count, found)):
+            raise NotFoundError(f"The index holds nothing at {absolute(path)}.")
+    removed = space.catalogue.forget(places)
+    space.tend(changed=True)
+    return removed
+
+
+def relocate(space: Workspace, old: PathLike, new: PathLike) -> int:
+    """Point stored files to their new place, if they are there. Returns their number."""
+    (target,) = Walk([new]).tops
+    held = [place for place in spellings(old) if space.catalogue.count(place)]
+    if not held:
+        raise NotFoundError(f"The index holds nothing at {absolute(old)}.")
+    source = held[-1]
+    if is_below(target, source) or is_below(source, target):
+        raise UsageError("One folder lies in the other. Index the outer one, to find the moves.")
+    stored = space.catalogue.states(source)
+    found = _same_files(space.reader, {rebased(p, source, target): s for p, s in stored.items()})
+    if stored and not found:
+        raise UsageError(f"None of the files that were indexed at {source} is at {target}.")
+    if missing := len(stored) - len(found):
+        warnings.warn(
+            f"{missing:,} of the files are missing or different at {target},"
+            f" so the index keeps them at {source}.",
+            stacklevel=3,
+        )
+    moved = space.catalogue.count(source) - missing
+    space.catalogue.relocate(
+        source, target, {rebased(path, target, source): time for path, time in found.items()}
+    )
+    return moved
+
+
+def _same_files(reader: Reader, expected: Mapping[Location, FileState]) -> dict[Location, int]:
+    """The times of the files that have the expected content. Those with its stamp go unread."""
+    found, doubtful = {}, []
+    for path, state in expected.items():
+        with suppress(UnreadableError), blaming(path):
+            size, modified = stamp(path)
+            if (size, modified) == (state.size, state.modified):
+                found[path] = modified
+            elif size == state.size:
+                doubtful.append(path)
+    for path, now in reader.states(doubtful):
+        if isinstance(now, FileState) and now.digest == expected[path].digest:
+            found[path] = now.modified
+    return found
+
+
 def complete_layer(space: Workspace) -> None:
     """Read the files that only other methods have seen."""
     space.require_pages()
     if files := space.uncovered():
-        report = Intake(space, space.reader, _describer(space, "cpu")).run(files, len(files))
+        report = Intake(space, space.reader, "cpu", set()).run(files, len(files))
         if report.failures:
             warnings.warn(
                 f"The {space.method_name} method leaves out {len(report.failures)} of the index's"
@@ -152,15 +241,11 @@ def complete_layer(space: Workspace) -> None:
             )
 
 
-def _describer(space: Workspace, device: Device) -> Describe:
-    return partial(describe_for_layer, space.method_name, space.method.version, device)
-
-
 def _is_absent(path: Location, closed: Iterable[Location]) -> bool:
-    """The walk also misses files of other suffixes, and those in folders that it cannot list."""
-    if isinstance(path, Path):
-        return not any(is_below(path, folder) for folder in closed) and not os.path.exists(path)
-    return bool(is_scan_name(path.name))
+    """The walk also misses files that are hidden, or in folders that it cannot list."""
+    if isinstance(path, Url):
+        return True
+    return not any(is_below(path, folder) for folder in closed) and not os.path.exists(path)
 
 
 def _is_bare(folder: Path) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from inkdex.errors import UnreadableError
 from inkdex.jobs.workspace import Workspace
+from inkdex.locations import Location
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,9 @@ class Status:
     names: int
     bytes: int
     failures: list[UnreadableError]
+    passed_over_files: list[Location]
+    outdated: int
+    """Pages that an older detector read. They would gain from being indexed again."""
 
 
 def status(space: Workspace) -> Status:
@@ -29,4 +33,6 @@ def status(space: Workspace) -> Status:
         len(space.names.all()),
         database.size(),
         space.catalogue.failures(),
+        space.catalogue.passed_over(),
+        lookup.count_outdated(space.method.layer, space.detector_version),
     )

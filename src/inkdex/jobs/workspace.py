@@ -16,8 +16,11 @@ from inkdex.runtime.pool import Lost
 from inkdex.store import layers
 from inkdex.store.catalogue import Catalogue
 from inkdex.store.database import Database
+from inkdex.store.decisions import Decisions
+from inkdex.store.jobs import Jobs
 from inkdex.store.keypoints import KeypointIndex
 from inkdex.store.lookup import Lookup
+from inkdex.store.mark_names import MarkNames
 from inkdex.store.names import Names
 from inkdex.store.vectors import VectorIndex
 
@@ -33,29 +36,34 @@ class Workspace:
     ) -> None:
         self.classifier = load_classifier(method_name, classifier)
         self.method_name, self.method, self.reader = method_name, load_method(method_name), reader
+        self.detector_version: str = getattr(self.method, "detector_version", "1")
         self.database = database = Database(folder, create)
-        self.catalogue, self.lookup, self.names = (
-            Catalogue(database),
-            Lookup(database),
-            Names(database),
-        )
-        self._covered: tuple[int, int] | None = None
+        self.catalogue, self.lookup = Catalogue(database), Lookup(database)
+        self.names, self.mark_names = Names(database), MarkNames(database)
+        self.decisions, self.jobs = Decisions(database), Jobs(database)
+        self._covered: tuple[int, ...] | None = None
 
     @property
     def describer(self) -> Describer:
         return load_describer(self.method_name)
 
     def layer(self) -> layers.Layer:
-        """The method's layer, described again from its pictures if the method has changed."""
-        layer = layers.open_layer(self.database, self.method.layer, self.method.version)
-        if layer.stale:
-            layers.replace_vectors(self.database, layer, self._described_again(layer))
+        """The method's layer. Marks that lack its vectors are described from their pictures."""
+        method = self.method
+        layer = layers.open_layer(
+            self.database,
+            method.layer,
+            method.version,
+            self.detector_version,
+            self.method_name,
+        )
+        if count := layers.count_undescribed(self.database, layer):
+            layers.add_vectors(self.database, layer, self._described(layer, count))
         return layer
 
-    def _described_again(self, layer: layers.Layer) -> Iterator[dict[int, Floats]]:
-        stale = layers.count_stale(self.database, layer)
-        meter, work = self.reader.meter(stale), partial(describe_pictures, self.method_name)
-        batches = layers.stale_pictures(self.database, layer)
+    def _described(self, layer: layers.Layer, count: int) -> Iterator[dict[int, Floats]]:
+        meter, work = self.reader.meter(count), partial(describe_pictures, self.method_name)
+        batches = layers.undescribed_pictures(self.database, layer)
         for pictures, vectors in self.reader.pool.each(work, batches):
             if isinstance(vectors, Lost):
                 raise InkdexError(

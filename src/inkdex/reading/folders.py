@@ -13,22 +13,17 @@ from inkdex.errors import UnreadableError
 from inkdex.locations import Location, PathLike, Url, absolute, locate
 from inkdex.reading import remote
 from inkdex.reading.files import blaming, cause_of, stamp
+from inkdex.reading.formats import HEAD_BYTES, is_scan_content
 
 SCAN_SUFFIXES = frozenset(
     {"pdf", "tif", "tiff", "jpg", "jpeg", "jpe", "jfif", "png", "heic", "heif", "avif", "webp"}
-    | {"bmp", "gif", "jp2", "j2k", "jpf", "jpx"}
+    | {"bmp", "gif", "jp2", "j2k", "jpf", "jpx", "j2c", "hif", "eml"}
 )
 # These start like scans: unfinished transfers, cameras' raw files and Illustrator's drawings.
 LOOKALIKE_SUFFIXES = frozenset(
     {"part", "partial", "filepart", "crdownload", "download", "tmp"}
     | {"arw", "cr2", "dng", "nef", "pef", "ai"}
 )
-MAGIC_NUMBERS = re.compile(
-    rb"(\xef\xbb\xbf)?\s*%PDF-|II[*+]\0|MM\0[*+]|\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF.{4}WEBP"
-    rb"|BM.{4}\0{4}|\0\0\0\x0cjP  |\xff\x4f\xff\x51|.{4}ftyp(hei[cx]|mif1|avif)",
-    re.DOTALL,
-)
-MAGIC_BYTES = 32
 # Thumbnails, snapshots and recycle bins of Synology, QNAP, Samba, NetApp, Windows, macOS and Linux.
 SYSTEM_FOLDERS = re.compile(
     r"@eaDir|#recycle|#snapshot|\.@__thumb|@Recycle|@Recently-Snapshot|\.recycle|[.~]snapshots?"
@@ -51,12 +46,15 @@ class Walk:
         self, paths: Iterable[PathLike], leaving_out: Path | None = None, follow_links: bool = True
     ) -> None:
         self.tops: list[Location] = []
+        self._linked_tops: dict[str, str] = {}
         for path in map(locate, paths):
             if isinstance(path, Path) and not (os.path.isdir(path) or os.path.isfile(path)):
                 with blaming(path):
                     path.stat()
                 raise UnreadableError(path, "it is not a regular file")
             self.tops.append(absolute(path))
+            if isinstance(path, Path) and path.is_dir() and path.is_symlink():
+                self._linked_tops[str(path.parent.resolve() / path.name)] = str(self.tops[-1])
         self._leaving_out = {os.path.realpath(leaving_out)} if leaving_out else set()
         self._follow_links = follow_links
         self.passed_over: list[str] = []
@@ -67,7 +65,7 @@ class Walk:
         """The links to folders that were followed, and their targets."""
 
     def __iter__(self) -> Iterator[Entry]:
-        self.passed_over, self.closed, self.links = [], [], {}
+        self.passed_over, self.closed, self.links = [], [], dict(self._linked_tops)
         visited = set(self._leaving_out)
         for top in self.tops:
             if isinstance(top, Url):
@@ -141,7 +139,7 @@ def _as_scan(entry: os.DirEntry[str]) -> Entry | None:
 
 def _starts_like_a_scan(path: str) -> bool:
     with open(path, "rb", buffering=0) as file:
-        return bool(MAGIC_NUMBERS.match(file.read(MAGIC_BYTES)))
+        return is_scan_content(file.read(HEAD_BYTES))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

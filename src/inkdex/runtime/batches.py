@@ -1,14 +1,14 @@
 """Applies a function to every page of many files, in workers."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Generic, TypeVar
 
 from inkdex.errors import UnreadableError
 from inkdex.locations import Location, Url, locate
-from inkdex.reading.documents import ImageLike, is_path, opened, read_page
-from inkdex.reading.files import FileState, on_disk
+from inkdex.reading.documents import MOST_PAGES, ImageLike, is_path, opened, read_page
+from inkdex.reading.files import FileState, cause_of, on_disk, stamp
 from inkdex.reading.folders import Listing
 from inkdex.reading.page import Page, Source
 from inkdex.runtime.local import EVERY_CORE
@@ -16,10 +16,10 @@ from inkdex.runtime.pool import Lost, Pool
 
 T = TypeVar("T")
 U = TypeVar("U")
-RUN = (8, 128)  # pages in one task, least and most, so that a long file uses every core
-RUNS = 48  # that a long file is cut into, since each opens it anew
-TOGETHER = 16  # files that a worker gets at a time, at most
-HASHED_TOGETHER = 64
+MIN_RUN_PAGES, MAX_RUN_PAGES = 8, 128  # a long file is cut into runs, so that it uses every core
+RUNS_PER_FILE = 48  # few, since each run opens the file anew
+FILES_PER_BUNDLE = 16  # that a worker reads at a time, at most
+HASHES_PER_BUNDLE = 64
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,34 @@ class Batch(list[T]):
 
 
 @dataclass(frozen=True)
+class Task:
+    """A file to read, with what is known of it."""
+
+    path: Location
+    state: FileState | None = None
+    """Spares hashing the file again, as long as its stamp stays."""
+    numbers: Sequence[int] = ()
+    """The pages to read, if not all."""
+
+
+@dataclass(frozen=True)
 class FileResult(Generic[T]):
     path: Location
     state: FileState
     page_count: int
     pages: list[T]
+    refused: dict[int, str] = field(default_factory=dict)
+    """The cause for each page that could not be read."""
+    is_final: bool = True
+    """False for a part of a long file, which others follow."""
+
+    def refusal(self) -> UnreadableError | None:
+        """One error for all the pages that were refused."""
+        for number, cause in self.refused.items():
+            more = f" and {len(self.refused) - 1:,} more were" if len(self.refused) > 1 else " was"
+            which = f"page {number}{more} refused: " if self.page_count > 1 else ""
+            return UnreadableError(self.path, which + cause)
+        return None
 
 
 @dataclass(frozen=True)
@@ -97,38 +120,61 @@ class Reader:
         self, files: Iterable[Location]
     ) -> Iterator[tuple[Location, FileState | UnreadableError]]:
         """Hash each file."""
-        for path, state in self.pool.each(_state_of, files, HASHED_TOGETHER):
+        for path, state in self.pool.each(_state_of, files, HASHES_PER_BUNDLE):
             yield path, _blamed(path, state)
 
     def each_file(
-        self, files: Iterable[Location], work: Callable[[Source, Page], T], meter: Meter
+        self,
+        files: Iterable[Location | Task],
+        work: Callable[[Source, Page], T],
+        meter: Meter,
+        part_pages: int = MOST_PAGES,
     ) -> Iterator[FileResult[T] | UnreadableError]:
-        """Yield whole files in order."""
+        """Yield files in order, and those longer than `part_pages` in parts of about that size."""
         read = partial(_read_run, work, self.passwords)
-        together = min(TOGETHER, 1 + meter.now.files // (32 * self.pool.size()))
-        for (path, _), first in self.pool.each(read, ((path, 1) for path in files), together):
-            result = _blamed(path, first)
-            pages = len(result.pages) if isinstance(result, FileResult) else 0
+        together = min(FILES_PER_BUNDLE, 1 + meter.now.files // (32 * self.pool.size()))
+        tasks = (file if isinstance(file, Task) else Task(file) for file in files)
+        for task, first in self.pool.each(read, tasks, together):
+            result = _blamed(task.path, first)
             if isinstance(result, FileResult):
-                step = _run_length(path, result.page_count)
-                rest = [(path, number) for number in range(1 + step, result.page_count + 1, step)]
-                for _, run in self.pool.each(read, rest):
-                    part = _checked(result, _blamed(path, run))
-                    if isinstance(part, UnreadableError):
-                        result = part
-                        break
-                    result.pages.extend(part.pages)
-                    meter.add(pages=len(part.pages))
+                result = yield from self._read_on(task, result, read, meter, part_pages)
             yield result
-            meter.add(files=1, pages=pages)
+            meter.add(files=1, pages=len(first.pages) if isinstance(first, FileResult) else 0)
+
+    def _read_on(
+        self,
+        task: Task,
+        result: FileResult[T],
+        read: Callable[[Task], FileResult[T] | UnreadableError],
+        meter: Meter,
+        part_pages: int,
+    ) -> Generator[FileResult[T], None, FileResult[T] | UnreadableError]:
+        """Add the later runs of pages to a file's first. Returns the last part."""
+        rest = [Task(task.path, result.state, run) for run in _runs(task, result.page_count)[1:]]
+        for _, later in self.pool.each(read, rest):
+            run = _blamed(task.path, later)
+            if isinstance(run, UnreadableError):
+                return run
+            result = replace(
+                result, pages=result.pages + run.pages, refused=result.refused | run.refused
+            )
+            if len(result.pages) > part_pages:
+                yield replace(result, is_final=False)
+                result = replace(result, pages=[])
+            meter.add(pages=len(run.pages))
+        return result
 
     def batch(
         self,
         listing: Listing,
         work: Callable[[Source, Page], T],
         convert: Callable[[FileResult[T]], Iterable[U]],
+        whole_only: bool = True,
     ) -> Batch[U]:
-        """Gather what `convert` makes of each file that can be read."""
+        """Gather what `convert` makes of each file that can be read.
+
+        A file with a refused page is a failure. Unless `whole_only`, its other pages count too.
+        """
         from threadpoolctl import threadpool_limits
 
         batch: Batch[U] = Batch((), listing.closed, listing.passed_over)
@@ -137,7 +183,10 @@ class Reader:
                 try:
                     if isinstance(result, UnreadableError):
                         raise result
-                    batch.extend(convert(result))
+                    if not (result.refused and whole_only):
+                        batch.extend(convert(result))
+                    if refusal := result.refusal():
+                        raise refusal
                 except UnreadableError as error:
                     batch.failures.append(error)
         return batch
@@ -147,17 +196,12 @@ def _blamed(path: Location, result: T | Lost) -> T | UnreadableError:
     return UnreadableError(path, result.cause) if isinstance(result, Lost) else result
 
 
-def _checked(
-    first: FileResult[T], later: FileResult[T] | UnreadableError
-) -> FileResult[T] | UnreadableError:
-    if isinstance(later, FileResult) and later.state != replace(first.state, digest=b""):
-        return UnreadableError(first.path, "it changed while it was being read")
-    return later
-
-
-def _run_length(path: Location, pages: int) -> int:
-    """Every task downloads a URL again, so its runs are long."""
-    return RUN[1] if isinstance(path, Url) else min(max(RUN[0], pages // RUNS), RUN[1])
+def _runs(task: Task, page_count: int) -> list[Sequence[int]]:
+    """A task's pages, cut into runs. Each run downloads a URL again, so those are long."""
+    numbers = task.numbers or range(1, page_count + 1)
+    step = min(max(MIN_RUN_PAGES, page_count // RUNS_PER_FILE), MAX_RUN_PAGES)
+    step = MAX_RUN_PAGES if isinstance(task.path, Url) else step
+    return [numbers[start : start + step] for start in range(0, len(numbers), step)]
 
 
 def _state_of(path: Location) -> FileState | UnreadableError:
@@ -169,15 +213,25 @@ def _state_of(path: Location) -> FileState | UnreadableError:
 
 
 def _read_run(
-    work: Callable[[Source, Page], T], passwords: Sequence[str], run: tuple[Location, int]
+    work: Callable[[Source, Page], T], passwords: Sequence[str], task: Task
 ) -> FileResult[T] | UnreadableError:
-    """The function that every worker runs: from a file and a page number to a run of records."""
-    path, first = run
+    """What every worker does: apply `work` to a task's first run of pages."""
     try:
-        with on_disk(path) as file, opened(file, passwords) as source:
-            state = file.state() if first == 1 else FileState(*file.stamp, b"")
-            numbers = range(first, min(first + _run_length(path, len(source)), len(source) + 1))
-            pages = [work(source, source.page(number, draft=True)) for number in numbers]
-            return FileResult(path, state, len(source), pages)
+        with on_disk(task.path) as file, opened(file, passwords) as source:
+            result: FileResult[T] = FileResult(
+                task.path, task.state or file.state(), len(source), []
+            )
+            for number in _runs(task, len(source))[0]:
+                try:
+                    page = source.page(number, draft=True)
+                except Exception as error:  # decoders answer damaged input with nearly any
+                    result.refused[number] = cause_of(error)
+                else:
+                    result.pages.append(work(source, page))
+            # A download is a copy of its own, and cannot change once it is made.
+            now = file.stamp if isinstance(task.path, Url) else stamp(task.path)
+            if now != (result.state.size, result.state.modified):
+                raise ValueError("it changed while it was being read")
+            return result
     except UnreadableError as error:
         return error

@@ -19,6 +19,7 @@ def each_document(
     reader: Reader,
     work: Callable[[Source | None, Page], T],
     finish: Callable[[Location | None, list[T]], list[U]],
+    whole_only: bool = True,
 ) -> Batch[U]:
     """Run `work` on every page, in workers where it comes from a file, and `finish` here."""
     batch: Batch[U] = Batch()
@@ -28,7 +29,7 @@ def each_document(
                 batch.extend(finish(None, [work(None, read_page(image))]))
             continue
         listing = list_files(cast(list[PathLike], list(group)))
-        part = reader.batch(listing, work, lambda file: finish(file.path, file.pages))
+        part = reader.batch(listing, work, lambda file: finish(file.path, file.pages), whole_only)
         batch.extend(part)
         batch.failures += part.failures
         batch.passed_over_files += part.passed_over_files
@@ -42,5 +43,9 @@ def each_page(
     finish: Callable[[Location | None, T], U],
 ) -> Batch[U]:
     return each_document(
-        images, reader, work, lambda path, pages: [finish(path, page) for page in pages]
+        images,
+        reader,
+        work,
+        lambda path, pages: [finish(path, page) for page in pages],
+        whole_only=False,
     )

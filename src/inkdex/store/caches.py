@@ -1,13 +1,13 @@
 """A FAISS index that follows one layer of a table, and is kept in a file between runs."""
 
-import hashlib
 import json
 import os
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from inkdex.pixels import Floats
 from inkdex.store.database import Database
 from inkdex.store.layers import Layer
 
-OUTGROWN = 4  # times the records that the cells were laid out for, from which that is done again
-SHRUNK = 0.75  # share of its records that must still exist
+MAX_GROWTH = 4  # times the records that the index was trained for, from which it is trained again
+MIN_LIVE_SHARE = 0.75  # of its records that must still exist
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class Recipe:
     """From records' ids and blobs to rows, and a label for each."""
     train: Callable[[Floats, int], Any]
     """From sample rows, and about the number of all rows, to an empty index."""
+    by: Literal["layer", "model"] = "layer"
+    """The column that selects the records."""
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,20 @@ class _Extent:
 
 
 class Cache:
-    """Ids are never reused, so new records are appended, and a deleted one merely leads nowhere."""
+    """New records are appended. Ids of deleted ones stay in the cache, and are skipped."""
 
     def __init__(self, database: Database, layer: Layer, recipe: Recipe) -> None:
         self._db, self._layer, self._recipe = database, layer, recipe
-        self._name = f"{recipe.table}-{layer.id}"
+        self._key = layer.model if recipe.by == "model" else layer.id
+        self._name = f"{recipe.table}-{self._key}"
+        self._after = f"FROM {recipe.table} WHERE {recipe.by} = ?2 AND id > ?1"
         self._index: Any = None
         self._extent = _Extent("", 0, 0, 0)
 
     def count(self, after: int = 0, at_most: int = -1) -> int:
         """The layer's records with ids above `after`."""
-        query = f"SELECT 1 FROM {self._recipe.table} WHERE layer = ? AND id > ? LIMIT ?"
-        return int(
-            self._db.value(f"SELECT count(*) FROM ({query})", self._layer.id, after, at_most)
-        )
+        query = f"SELECT count(*) FROM (SELECT 1 {self._after} LIMIT ?3)"
+        return int(self._db.value(query, after, self._key, at_most))
 
     def is_needed(self) -> bool:
         return self.count(at_most=self._recipe.few + 1) > self._recipe.few
@@ -86,7 +88,7 @@ class Cache:
         saved = self._saved()
         if saved and changed:
             live = self.count()
-            if not SHRUNK * saved.held <= live <= OUTGROWN * saved.trained:
+            if not MIN_LIVE_SHARE * saved.held <= live <= MAX_GROWTH * saved.trained:
                 self._start_over()
                 self._follow()
                 self._save()
@@ -101,7 +103,7 @@ class Cache:
         if self._saved():
             with self._db.transaction():
                 self._db.rows("DELETE FROM caches WHERE name = ?", self._name)
-                self._delete_files()
+                self._delete_unlisted_files()
         self._index = None
 
     def _saved(self) -> _Extent | None:
@@ -128,12 +130,13 @@ class Cache:
         return False
 
     def _start_over(self) -> None:
-        recipe, layer, self._index = self._recipe, self._layer.id, None
-        query = f"SELECT id FROM {recipe.table} WHERE layer = ?2 AND id > ?1 LIMIT 65536"
-        ids = np.concatenate([np.ravel(rows) for rows in self._db.batches(query, layer)])
+        recipe, self._index = self._recipe, None
+        query = f"SELECT id {self._after} ORDER BY id LIMIT 65536"
+        ids = np.concatenate([np.ravel(rows) for rows in self._db.batches(query, self._key)])
         chosen = np.sort(np.random.default_rng(0).permutation(ids)[: recipe.sample])
         query = f"SELECT t.id, {recipe.column} FROM json_each(?) CROSS JOIN {recipe.table} AS t"
-        found = self._db.rows(f"{query} ON t.id = value", json.dumps(chosen.tolist()))
+        query += f" ON t.id = value AND {recipe.by} = ?"
+        found = self._db.rows(query, json.dumps(chosen.tolist()), self._key)
         sample = recipe.decode(*zip(*found, strict=True))[0]
         del found
         self._index = recipe.train(sample, len(sample) * len(ids) // len(chosen))
@@ -142,9 +145,8 @@ class Cache:
     def _follow(self) -> None:
         recipe = self._recipe
         for records in self._db.batches(
-            f"SELECT id, {recipe.column} FROM {recipe.table}"
-            " WHERE layer = ?2 AND id > ?1 ORDER BY id LIMIT ?3",
-            *(self._layer.id, recipe.batch),
+            f"SELECT id, {recipe.column} {self._after} ORDER BY id LIMIT ?3",
+            *(self._key, recipe.batch),
             after=self._extent.last,
         ):
             self._index.add_with_ids(*recipe.decode(*zip(*records, strict=True)))
@@ -175,11 +177,12 @@ class Cache:
                 "REPLACE INTO caches VALUES (?, ?, ?, ?, ?, ?)",
                 *(self._name, self._layer.version, *astuple(self._extent)),
             )
-            self._delete_files(but=self._file(self._extent))
+            self._delete_unlisted_files()
 
-    def _delete_files(self, but: Path | None = None) -> None:
-        for file in self._db.folder.glob(f"{self._name}-*"):
-            if file != but:
+    def _delete_unlisted_files(self) -> None:
+        listed = self._db.column("SELECT name || '-' || checksum FROM caches")
+        for file in self._db.folder.glob("*.faiss"):
+            if file.stem not in listed:
                 file.unlink()
 
 
@@ -196,7 +199,8 @@ def search(index: Any, queries: Floats, count: int) -> tuple[Floats, Floats]:
     return distances, labels
 
 
-def _checksum(file: Any) -> str:
-    import xxhash
-
-    return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+def _checksum(file: BinaryIO) -> str:
+    checksum = 0
+    while chunk := file.read(1 << 20):
+        checksum = zlib.crc32(chunk, checksum)
+    return f"{checksum:08x}"

@@ -3,17 +3,19 @@
 import json
 import os
 from collections.abc import Iterable
+from typing import Any
 
 from inkdex.errors import NotFoundError
-from inkdex.locations import Location, locate, span
+from inkdex.locations import Location, PathLike, is_below, locate, span, spellings
 from inkdex.marks import Box
 from inkdex.reading.files import FileState
+from inkdex.store.catalogue import AT_OR_BELOW, bounds
 from inkdex.store.database import Database
 from inkdex.store.layers import Layer
 from inkdex.store.records import StoredFile, StoredMark, StoredPage
 
 FILES = "SELECT id, path, (SELECT count(*) FROM pages WHERE file = files.id) FROM files"
-LOOKS, FILES_A_LOOK = 20, 1000
+SAMPLES, FILES_PER_SAMPLE = 20, 1000  # bound the time that listing the folders takes
 EVERYWHERE = b"", b"\xff"  # no path starts with that byte
 
 
@@ -21,13 +23,30 @@ class Lookup:
     def __init__(self, database: Database) -> None:
         self._db = database
 
+    def places(self, given: PathLike) -> list[Location]:
+        """All that is stored for a path lies at or below these, of which none lies in another.
+
+        They are its spellings, and the targets of the links that indexing followed from there.
+        """
+        found, waiting = set(), spellings(given)
+        while waiting:
+            if (place := waiting.pop()) not in found:
+                found.add(place)
+                query = f"SELECT target FROM symlinks WHERE {AT_OR_BELOW}"
+                waiting += map(locate, self._db.column(query, *bounds(place)))
+        outermost: list[Location] = []
+        for place in sorted(found, key=span):
+            if not (outermost and is_below(place, outermost[-1])):
+                outermost.append(place)
+        return outermost
+
     def files(
-        self, folder: Location | None, after: Location | None, limit: int
+        self, folder: PathLike | None, after: Location | None, limit: int
     ) -> list[StoredFile]:
-        low, high = span(folder) if folder else EVERYWHERE
-        low = max(low, os.fsencode(after or ""))
         query = f"{FILES} WHERE path > ? AND path < ? ORDER BY path LIMIT ?"
-        rows = self._db.rows(query, low, high, limit)
+        start, rows = os.fsencode(after or ""), list[Any]()
+        for low, high in [EVERYWHERE] if folder is None else map(span, self.places(folder)):
+            rows += self._db.rows(query, max(low, start), high, limit - len(rows))
         return [StoredFile(file, locate(raw), pages) for file, raw, pages in rows]
 
     def file(self, file: int) -> StoredFile:
@@ -42,13 +61,13 @@ class Lookup:
     def folders(self) -> list[Location]:
         """Folders that hold files. In a large index it is a selection, found in a bounded time."""
         found, low = set(), b""
-        for _ in range(LOOKS):
+        for _ in range(SAMPLES):
             rows = self._db.rows(
-                "SELECT path FROM files WHERE path > ? ORDER BY path LIMIT ?", low, FILES_A_LOOK
+                "SELECT path FROM files WHERE path > ? ORDER BY path LIMIT ?", low, FILES_PER_SAMPLE
             )
             folders = {os.path.dirname(raw) for (raw,) in rows}
             found |= folders
-            if len(rows) < FILES_A_LOOK:
+            if len(rows) < FILES_PER_SAMPLE:
                 break
             low = span(locate(folders.pop()))[1] if len(folders) == 1 else rows[-1][0]
         return [*map(locate, sorted(found))]
@@ -86,11 +105,20 @@ class Lookup:
         return png
 
     def uncovered(self, layer: Layer) -> list[Location]:
-        """The files that only other layers hold."""
+        """The files that only other layers hold whole."""
         if self._db.value("SELECT count(*) FROM layers") == 1:
             return []
-        query = "SELECT path FROM files WHERE id NOT IN (SELECT file FROM coverage WHERE layer = ?)"
-        return [locate(raw) for (raw,) in self._db.rows(query, layer.id)]
+        query = (
+            "SELECT path FROM files WHERE id NOT IN (SELECT file FROM coverage WHERE layer = ?1)"
+        )
+        query += " OR id IN (SELECT file FROM unread_pages WHERE layer = ?1)"
+        return [*map(locate, self._db.column(query, layer.id))]
+
+    def count_outdated(self, layer_name: str, detector: str) -> int:
+        """The pages whose marks another version of the detector found."""
+        query = "SELECT count(*) FROM layers CROSS JOIN coverage ON layer = layers.id"
+        query += " CROSS JOIN pages USING (file) WHERE method = ? AND detector != ?"
+        return int(self._db.value(query, layer_name, detector))
 
     def is_empty(self) -> bool:
         return not self._db.rows("SELECT 1 FROM pages LIMIT 1")

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from inkdex.errors import InkdexError, NotFoundError
 from inkdex.marks import Kind
 from inkdex.pixels import Floats
-from inkdex.store.database import Database, pack
+from inkdex.store.database import Database, fold, pack
+
+NAME_TABLES = ("examples", "example_documents", "links", "mark_names", "decisions", "corrections")
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,12 @@ class Example:
     id: int
     name: str
     kind: Kind
-    _vectors: bytes | None = field(repr=False)
-    """Packed, or None if the version asked for has not described it yet."""
+    _vectors: bytes | None = field(default=None, repr=False)
 
 
 class Names:
+    """Names that differ only in case or spacing are one, and keep their first spelling."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -38,19 +41,23 @@ class Names:
         printed: str | None,
         examples: Iterable[tuple[Kind, bytes, Floats]],
         version: str,
+        document: int | None = None,
     ) -> None:
-        """Add a name or add to it. A picture that it already has is not stored twice."""
+        """Add a name or add to it. A picture that it already has is not stored twice.
+
+        `document` is the example document that the marks were taken from.
+        """
         with self._db.transaction():
             name_id = self._db.value(
-                "INSERT INTO names VALUES (NULL, ?1, nullif(?2, '')) ON CONFLICT (name)"
+                "INSERT INTO names VALUES (NULL, ?1, nullif(?2, ''), fold(?1)) ON CONFLICT (key)"
                 " DO UPDATE SET printed = nullif(coalesce(?2, printed), '') RETURNING id",
                 *(name, printed),
             )
             for kind, png, vectors in examples:
                 example = self._db.value(
-                    "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?)"
+                    "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?, ?)"
                     " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind RETURNING id",
-                    *(name_id, kind, hashlib.sha256(png).digest(), png),
+                    *(name_id, kind, hashlib.sha256(png).digest(), png, document),
                 )
                 self._keep(example, version, vectors)
 
@@ -58,8 +65,8 @@ class Names:
         rows = self._db.rows(
             "SELECT names.name, printed, coalesce(group_concat(DISTINCT kind), ''), count(kind)"
             " FROM names LEFT JOIN examples ON examples.name = names.id"
-            " WHERE ?1 IS NULL OR names.name = ?1 GROUP BY 1 ORDER BY 1",
-            only,
+            " WHERE ?1 IS NULL OR key = ?1 GROUP BY 1 ORDER BY 1",
+            only and fold(only),
         )
         return [
             Name(name, printed, tuple(sorted(filter(None, kinds.split(",")))), examples)
@@ -67,29 +74,54 @@ class Names:
         ]
 
     def id_of(self, name: str) -> int:
-        found = self._db.value("SELECT id FROM names WHERE name = ?", name)
+        found = self._db.value("SELECT id FROM names WHERE key = fold(?)", name)
         if found is None:
             raise InkdexError(f"{name!r} is not enrolled. List the names with: inkdex names")
         return int(found)
 
     def rename(self, old: str, new: str) -> None:
-        with self._db.transaction():
-            if new != old and self._db.rows("SELECT 1 FROM names WHERE name = ?", new):
+        with self._db.erasing():
+            if fold(new) != fold(old) and self.all(new):
                 raise InkdexError(f"{new!r} is already enrolled. Choose another name.")
-            self._db.rows("UPDATE names SET name = ? WHERE id = ?", new, self.id_of(old))
+            query = "UPDATE names SET name = ?1, key = fold(?1) WHERE id = ?2"
+            self._db.rows(query, new, self.id_of(old))
+
+    def merge(self, old: str, new: str) -> None:
+        """Give `new` all that belongs to `old`, and forget `old`."""
+        with self._db.erasing():
+            if (source := self.id_of(old)) == (target := self.id_of(new)):
+                return
+            for table in NAME_TABLES:
+                query = f"UPDATE OR IGNORE {table} SET name = ? WHERE name = ?"
+                self._db.rows(query, target, source)
+            printed = self._db.value("DELETE FROM names WHERE id = ? RETURNING printed", source)
+            query = "UPDATE names SET printed = coalesce(printed, ?) WHERE id = ?"
+            self._db.rows(query, printed, target)
 
     def remove(self, name: str) -> None:
-        with self._db.transaction():
+        with self._db.erasing():
             self._db.rows("DELETE FROM names WHERE id = ?", self.id_of(name))
 
-    def remove_example(self, example: int) -> None:
-        """A name goes with its last example, unless it has a printed name."""
+    def link(self, name: str, url: str) -> None:
         with self._db.transaction():
+            self._db.rows("INSERT OR IGNORE INTO links VALUES (?, ?)", self.id_of(name), url)
+
+    def links(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        query = "SELECT names.name, url FROM links JOIN names ON names.id = links.name"
+        for name, url in self._db.rows(query):
+            found.setdefault(name, []).append(url)
+        return found
+
+    def remove_example(self, example: int) -> None:
+        """A name goes with its last example, unless it has a printed name or a document."""
+        with self._db.erasing():
             self.png(example)
             name = self._db.value("DELETE FROM examples WHERE id = ? RETURNING name", example)
             self._db.rows(
                 "DELETE FROM names WHERE id = ?1 AND printed IS NULL"
-                " AND NOT EXISTS (SELECT 1 FROM examples WHERE name = ?1)",
+                " AND NOT EXISTS (SELECT 1 FROM examples WHERE name = ?1)"
+                " AND NOT EXISTS (SELECT 1 FROM example_documents WHERE name = ?1)",
                 name,
             )
 
@@ -98,10 +130,15 @@ class Names:
             "SELECT examples.id, names.name, kind, vectors FROM examples"
             " JOIN names ON names.id = examples.name"
             " LEFT JOIN example_vectors ON example = examples.id AND version = ?1"
-            " WHERE ?2 IS NULL OR names.name = ?2 ORDER BY 2, 1",
-            *(version, only),
+            " WHERE ?2 IS NULL OR key = ?2 ORDER BY 2, 1",
+            *(version, only and fold(only)),
         )
         return [Example(*row) for row in rows]
+
+    def vectors(self, version: str) -> dict[int, bytes]:
+        """Packed, by id, for the examples that this version of a method has described."""
+        query = "SELECT example, vectors FROM example_vectors WHERE version = ?"
+        return dict(self._db.rows(query, version))
 
     def png(self, example: int) -> bytes:
         if png := self._db.value("SELECT png FROM examples WHERE id = ?", example):
