@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -16,9 +16,12 @@ from inkdex.locations import Location, PathLike, Url, absolute, is_below, locate
 from inkdex.methods.networks import Device
 from inkdex.reading.files import FileState, blaming, stamp
 from inkdex.reading.folders import Walk
+from inkdex.reading.page import Page, Source
 from inkdex.runtime.batches import FileResult, Reader, Task
+from inkdex.store.records import PageRecord
 from inkdex.store.survey import Survey
 
+Describe = Callable[[Source, Page], PageRecord]
 COMMIT_PAGES = 16  # a longer file is stored in parts, so that an interrupted run resumes within it
 
 
@@ -59,7 +62,7 @@ def index(
         survey.record(folders)
         chosen = None if only is None else [path for path in survey.unread() if path in only]
         count = survey.to_read if chosen is None else len(chosen)
-        intake = Intake(space, reader, device, absent)
+        intake = Intake(space, reader, _describer(space, device), absent)
         report = intake.run(survey.unread() if chosen is None else chosen, count)
     is_bare = cache(_is_bare)
     gone = [
@@ -97,13 +100,11 @@ class Intake:
     """Hashes files first, so that no content is described twice."""
 
     def __init__(
-        self, space: Workspace, reader: Reader, device: Device, absent: set[bytes]
+        self, space: Workspace, reader: Reader, describe: Describe, absent: set[bytes] | None = None
     ) -> None:
         """A file in `absent` whose content turns up has moved, and is taken out of that set."""
         self._catalogue, self._layer = space.catalogue, space.layer()
-        self._reader, self._absent = reader, absent
-        versions = self._layer.version, self._layer.detector
-        self._describe = partial(describe_for_layer, space.method_name, versions, device)
+        self._reader, self._describe, self._absent = reader, describe, absent or set()
         self._tally: Counter[str] = Counter()
         self._failures: list[UnreadableError] = []
 
@@ -232,13 +233,18 @@ def complete_layer(space: Workspace) -> None:
     """Read the files that only other methods have seen."""
     space.require_pages()
     if files := space.uncovered():
-        report = Intake(space, space.reader, "cpu", set()).run(files, len(files))
+        report = Intake(space, space.reader, _describer(space, "cpu")).run(files, len(files))
         if report.failures:
             warnings.warn(
                 f"The {space.method_name} method leaves out {len(report.failures)} of the index's"
                 f" files. {report.failures[0]} `inkdex status` lists them all.",
                 stacklevel=3,
             )
+
+
+def _describer(space: Workspace, device: Device) -> Describe:
+    versions = space.method.version, space.method.detector_version
+    return partial(describe_for_layer, space.method_name, versions, device)
 
 
 def _is_absent(path: Location, closed: Iterable[Location]) -> bool:

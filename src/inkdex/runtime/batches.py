@@ -1,5 +1,6 @@
 """Applies a function to every page of many files, in workers."""
 
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,7 +8,7 @@ from typing import Generic, TypeVar
 
 from inkdex.errors import UnreadableError
 from inkdex.locations import Location, Url, locate
-from inkdex.reading.documents import MOST_PAGES, ImageLike, is_path, opened, read_page
+from inkdex.reading.documents import ImageLike, is_path, opened, read_page
 from inkdex.reading.files import FileState, cause_of, on_disk, stamp
 from inkdex.reading.folders import Listing
 from inkdex.reading.page import Page, Source
@@ -128,7 +129,7 @@ class Reader:
         files: Iterable[Location | Task],
         work: Callable[[Source, Page], T],
         meter: Meter,
-        part_pages: int = MOST_PAGES,
+        part_pages: float = math.inf,
     ) -> Iterator[FileResult[T] | UnreadableError]:
         """Yield files in order, and those longer than `part_pages` in parts of about that size."""
         read = partial(_read_run, work, self.passwords)
@@ -147,7 +148,7 @@ class Reader:
         result: FileResult[T],
         read: Callable[[Task], FileResult[T] | UnreadableError],
         meter: Meter,
-        part_pages: int,
+        part_pages: float,
     ) -> Generator[FileResult[T], None, FileResult[T] | UnreadableError]:
         """Add the later runs of pages to a file's first. Returns the last part."""
         rest = [Task(task.path, result.state, run) for run in _runs(task, result.page_count)[1:]]
