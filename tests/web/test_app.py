@@ -205,4 +205,6 @@ def test_verify_and_check(page, served, letters, tmp_path):
 
 def test_the_api_page_works_offline(page, served):
     page.goto(f"{served.address}docs")
-    expect(page.get_by_text("/api/search", exact=True)).to_be_visible()
+    search = page.locator("section", has=page.get_by_text("/api/search", exact=True))
+    expect(search).to_contain_text("query: list of file")
+    expect(search).to_contain_text("Answers 200 with list of Hit.")

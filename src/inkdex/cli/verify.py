@@ -44,7 +44,8 @@ def verify(
         )
     elif lacking := [(check.path, _lacks(check)) for check in checks if check.missing]:
         output.print_table(("file", "lacks"), lacking)
-    say(f"{sum(check.ok for check in checks):,} of {counted(len(checks), 'document')} in order.")
+    given = len(checks) + len(checks.failures) + checks.passed_over
+    say(f"{sum(check.ok for check in checks):,} of {counted(given, 'document')} in order.")
     if any(check.verdict == "alike" for check in checks):
         say("A signature that looks alike may still be copied or forged.")
     if draw:

@@ -51,26 +51,37 @@ class _Seed:
 
 
 def cluster(index: Index) -> list[Cluster]:
-    """Largest first. Every clear mark is in one, if only by itself."""
+    """Largest first. Every clear mark is in one, if only by itself.
+
+    A cluster is dropped if larger ones hold half of its marks. Otherwise it stays whole, so a mark
+    that matches two leaders is in both clusters.
+    """
     seeds = sorted(_seeds(index), key=lambda seed: -seed.score)
-    lone = sorted((seed for seed in seeds if not seed.recurs), key=lambda s: s.kind != "stamp")
     clusters: list[Cluster] = []
     taken: set[int] = set()
+    for found in sorted(_proposed(index, seeds), key=lambda c: (-c.pages, min(c.marks))):
+        if 2 * len(taken.intersection(found.marks)) < len(found.marks):
+            clusters.append(found)
+            taken.update(found.marks)
+    alone = sorted((seed for seed in seeds if seed.mark not in taken), key=lambda seed: seed.mark)
+    return clusters + [Cluster(seed.kind, 1, [seed.mark]) for seed in alone]
+
+
+def _proposed(index: Index, seeds: list[_Seed]) -> Iterator[Cluster]:
+    """Search from each seed that no earlier search has matched."""
+    lone = sorted((seed for seed in seeds if not seed.recurs), key=lambda s: s.kind != "stamp")
+    matched: set[int] = set()
+    leaders: set[int] = set()
     for seed in [*(seed for seed in seeds if seed.recurs), *lone[:LONE_SEARCHES]]:
-        if seed.mark in taken or (leader := _most_typical(index, seed.mark)) in taken:
+        if seed.mark in matched or (leader := _most_typical(index, seed.mark)) in leaders:
             continue
-        if query := mark_as_query(index, leader):
-            members = _matches(index, query.vectors)
-            members = members[
-                np.array([mark not in taken for mark in members.marks.tolist()], bool)
-            ]
-            if len(members) > 1 and leader in members.marks:
-                marks = list(dict.fromkeys([leader, *members.marks.tolist()]))
-                kind = KINDS[int(np.bincount(members.kinds).argmax())]
-                clusters.append(Cluster(kind, len(set(members.pages.tolist())), marks))
-                taken.update(marks)
-    clusters += [Cluster(seed.kind, 1, [seed.mark]) for seed in seeds if seed.mark not in taken]
-    return sorted(clusters, key=lambda cluster: (-cluster.pages, min(cluster.marks)))
+        leaders.add(leader)
+        query = mark_as_query(index, leader)
+        if query and leader in (members := _matches(index, query.vectors)).marks:
+            marks = list(dict.fromkeys([leader, *members.marks.tolist()]))
+            matched.update(marks)
+            kind = KINDS[int(np.bincount(members.kinds).argmax())]
+            yield Cluster(kind, len(set(members.pages.tolist())), marks)
 
 
 def _seeds(index: Index) -> Iterator[_Seed]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import mimetypes
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
@@ -11,7 +12,6 @@ from threading import Thread
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.openapi.docs import get_swagger_ui_html
 from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -24,6 +24,8 @@ from inkdex.web.uploads import MOST_TEXT, status_of
 
 STATIC = Path(__file__).with_name("static")
 VIEWS = ("", "search", "library", "discover", "names", "review", "verify", "sort", "check")
+# Windows takes these from its registry, where other programs change them.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; style-src 'self' 'unsafe-inline';"
     " base-uri 'none'; form-action 'self'; frame-ancestors 'none'; script-src 'self'"
@@ -58,23 +60,12 @@ def create_app(settings: Settings, access: Access) -> Guard:
     for routes in (marks, library, names, background):
         app.include_router(routes.router, prefix="/api")
     shell = _page((STATIC / "index.html").read_text("utf-8"))
-    for view in (*VIEWS, "files/{file}/pages/{page}"):
+    for view in (*VIEWS, "docs", "files/{file}/pages/{page}"):
         app.add_route(f"/{view}", shell, include_in_schema=False)
-    app.add_route("/docs", _page(_swagger_page()), include_in_schema=False)
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     return Guard(app, access)
-
-
-def _swagger_page() -> str:
-    page = get_swagger_ui_html(
-        openapi_url="/openapi.json",
-        title="inkdex API",
-        swagger_js_url="/swagger/swagger-ui-bundle.js",
-        swagger_css_url="/swagger/swagger-ui.css",
-        swagger_favicon_url="/static/icon.svg",
-    )
-    return bytes(page.body).decode()
 
 
 def _page(html: str) -> Callable[[Request], Awaitable[Response]]:

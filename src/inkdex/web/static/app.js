@@ -4,6 +4,7 @@ import { html, render, useEffect, useRef } from "./preact.js";
 import { useLocation } from "./router.js";
 import { Check, Verify } from "./views/checks.js";
 import { Discover } from "./views/discover.js";
+import { Docs } from "./views/docs.js";
 import { Library } from "./views/library.js";
 import { Names } from "./views/names.js";
 import { Page } from "./views/page.js";
@@ -24,6 +25,7 @@ const VIEWS = {
   verify: [Verify, "Names"],
   sort: [Sort, "Sort"],
   check: [Check, "Check"],
+  docs: [Docs, "API"],
 };
 
 function App() {
