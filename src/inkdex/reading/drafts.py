@@ -3,14 +3,20 @@
 import cv2
 import numpy as np
 
+from inkdex.marks import Size
 from inkdex.pixels import Pixels
 
 DRAFT_SIDE = 1600  # pixels that a reduced page keeps on its long side; about 140 dpi
 ROW_STEP = 8  # rows between those that are tested for colour; every mark is taller
 
 
+def draft_size(full: Size) -> Size:
+    share = min(1, DRAFT_SIDE / max(full))
+    return max(1, round(full[0] * share)), max(1, round(full[1] * share))
+
+
 def gray_if_colourless(image: Pixels) -> Pixels:
-    """One channel of an RGB or RGBA image whose colours are all equal, or else the image."""
+    """One channel of an image whose colours are all equal, or else the image."""
     if image.ndim == 2:
         return image
     rows = image[::ROW_STEP]

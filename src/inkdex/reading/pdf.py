@@ -8,11 +8,11 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, BinaryIO
 
-import cv2
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -21,8 +21,10 @@ from inkdex.marks import Box, Size
 from inkdex.pixels import Pixels
 from inkdex.reading.artwork import fingerprints
 from inkdex.reading.containers import Attachment
-from inkdex.reading.drafts import gray_if_colourless
+from inkdex.reading.drafts import draft_size, gray_if_colourless
+from inkdex.reading.files import stamp
 from inkdex.reading.page import Page, SignatureField, Source, Text
+from inkdex.reading.scanned_pages import as_whole_page, sole_picture
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -60,14 +62,11 @@ class PdfFile(Source):
         return width, height
 
     def page(self, number: int, draft: bool) -> Page:
-        size = self.size(number)
+        frame = self.size(number)
         with _PDFIUM:
-            image = _draw(self._load(number), size)
-        if draft:
-            image = gray_if_colourless(image)
-        if image.ndim == 3:
-            image = cv2.cvtColor(image, cv2.COLOR_BGRA2RGB)
-        return Page(number, image, size)
+            page = self._load(number)
+            image = self._draft(page, frame) if draft else _draw(page, frame)
+        return Page(number, image, frame)
 
     def text(self, number: int) -> list[Text]:
         with _PDFIUM, closing(self._load(number).get_textpage()) as layer:
@@ -92,7 +91,7 @@ class PdfFile(Source):
     def signature_fields(self) -> list[SignatureField]:
         with _PDFIUM:
             has_form = self._pdf.get_formtype() != raw.FORMTYPE_NONE
-        if not has_form and not _contains(self._path, b"/ByteRange"):  # never compressed
+        if not has_form and not self._mentions(b"/ByteRange"):
             return []
         from inkdex.reading.certificates import signature_fields
 
@@ -130,6 +129,17 @@ class PdfFile(Source):
             self._unload()
             self._pdf.close()
 
+    def _draft(self, page: pdfium.PdfPage, frame: Size) -> Pixels:
+        size, image = draft_size(frame), None
+        # PDFium does not tell whether a picture has a mask or a /Decode array.
+        if (picture := sole_picture(page)) and not self._mentions(rb"/S?Mask\b"):
+            image = as_whole_page(picture, size, is_remapped=self._mentions(rb"/Decode\b"))
+        return gray_if_colourless(_draw(page, size) if image is None else image)
+
+    def _mentions(self, key: bytes) -> bool:
+        """Exact for the keys of pictures and signatures, which are never compressed."""
+        return _search(self._path, stamp(self._path), key)
+
     @contextmanager
     def _dictionaries(self) -> Iterator["PdfReader"]:
         """PDFium does not expose them, so pypdf reads a copy that it has repaired and unlocked."""
@@ -154,11 +164,10 @@ class PdfFile(Source):
 
 
 def _draw(page: pdfium.PdfPage, size: Size) -> Pixels:
-    """BGRX pixels, the format that PDFium draws fastest."""
     _show_stray_widgets(page)
     width, height = size
     scale = max(size) / max(page.get_size())
-    return np.asarray(page.render(scale, prefer_bgrx=True).to_numpy()[:height, :width])
+    return np.ascontiguousarray(page.render(scale, rev_byteorder=True).to_numpy()[:height, :width])
 
 
 def _show_stray_widgets(page: pdfium.PdfPage) -> None:
@@ -172,9 +181,11 @@ def _show_stray_widgets(page: pdfium.PdfPage) -> None:
         raw.FPDFPage_CloseAnnot(annotation)
 
 
-def _contains(path: Path, text: bytes) -> bool:
+@lru_cache(maxsize=8)
+def _search(path: Path, version: tuple[int, int], pattern: bytes) -> bool:
+    """A worker opens a long file often, and searches it once."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return data.find(text) >= 0
+        return bool(re.search(pattern, data))
 
 
 def _require_end(path: Path) -> None:

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from inkdex.marks import Size
 from inkdex.pixels import Pixels, resize
-from inkdex.reading.drafts import DRAFT_SIDE, gray_if_colourless
+from inkdex.reading.drafts import draft_size, gray_if_colourless
 from inkdex.reading.formats import Format
 from inkdex.reading.page import Page, Source
 
@@ -47,11 +47,10 @@ class RasterFile(Source):
 
     def page(self, number: int, draft: bool) -> Page:
         with without_warnings(), Image.open(self._path, formats=[self._format]) as image:
-            width, height = image.size
+            full = image.size
             if draft:
-                share = min(1, DRAFT_SIDE / max(width, height))
-                image.draft(None, (max(1, int(width * share)), max(1, int(height * share))))
-            return as_page(image, number, draft, (width, height))
+                image.draft(None, draft_size(full))
+            return as_page(image, number, draft, full)
 
     def close(self) -> None:
         """The file is open only while its page is read."""
