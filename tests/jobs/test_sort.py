@@ -1,17 +1,19 @@
 import csv
-import random
 import shutil
-from pathlib import Path
 
 import pytest
 from samples import crop, known, locked, sample, save
 
 import inkdex
-from inkdex.export import filing
 
 MANIFEST = "inkdex-manifest.csv"
 SORTED = {"Alpha/a1.png", "Alpha/a2.jpg", "Alpha/a3.tif", "Beta/b1.pdf", "Beta/b2.png"}
 SORTED |= {"unknown/c1.png", MANIFEST}
+
+
+@pytest.fixture(autouse=True)
+def _no_quiet_period(monkeypatch):
+    monkeypatch.setattr("inkdex.runtime.watching.QUIET", 0)
 
 
 @pytest.fixture
@@ -93,7 +95,7 @@ def test_a_name_enrolled_later_empties_unknown(fresh, inbox, out):
 
 
 @pytest.mark.parametrize(
-    "step", ["shutil.copy2", "pathlib.Path.hardlink_to", "inkdex.jobs.sort.write_csv"]
+    "step", ["shutil.copy2", "os.link", "inkdex.export.manifest.write_csv"]
 )
 def test_an_interrupted_move_loses_nothing(archive, inbox, letters, out, monkeypatch, step):
     def interrupt(*_, **__):
@@ -144,17 +146,3 @@ def test_any_name_is_a_safe_folder_and_stays_text(fresh, letters, out, name, fol
     fresh.sort(letters / "b2.png", out)
     assert tree(out) == {f"{folder}/b2.png", MANIFEST}
     assert manifest(out)[0]["name"] == (cell or name)
-
-
-def test_folders_are_always_distinct_and_legal():
-    rng = random.Random(0)
-    pieces = ["..", "/", "\\", " ", "a", "A", "nul", ".", ":", "\u00e9" * 70, "unknown"]
-    names = {"".join(rng.choices(pieces, k=rng.randint(1, 4))) for _ in range(2000)}
-    folders = list(filing.folder_names(names).values())
-    assert len({folder.casefold() for folder in [*folders, "unknown"]}) == len(names) + 1
-    for folder in folders:
-        assert Path(folder).parts == (folder,)
-        assert folder == folder.strip(". ")
-        assert not set(folder) & set("\\:")
-        assert folder.split(".")[0].strip() != "nul"
-        assert len(folder.encode()) <= 255

@@ -1,84 +1,203 @@
-"""Puts files into folders without ever replacing or losing one."""
+"""A folder of filed documents, with a subfolder for each name, that holds each content once."""
 
-import hashlib
-import itertools
 import os
-import re
-import shutil
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from uuid import uuid4
 
-UNKNOWN, ORIGINALS, MANIFEST = "unknown", "originals", "inkdex-manifest.csv"
-UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069]')
-DEVICE = re.compile(
-    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d\u00b9\u00b2\u00b3]) *(\..*)?", re.IGNORECASE
-)
-LONGEST_FOLDER, LONGEST_STEM = 120, 200  # bytes; file systems allow 255
+from inkdex.errors import InkdexError
+from inkdex.export import safe_files
+from inkdex.export.file_names import distinct_names, numbered
+from inkdex.export.inventory import Inventory
+from inkdex.export.manifest import MANIFEST, Manifest
+from inkdex.export.parts import Part, Stack
+from inkdex.export.safe_files import Version
+from inkdex.reading.files import digest_of
 
-
-def folder_names(names: Iterable[str]) -> dict[str, str]:
-    """For each name, a folder of its own that is legal on Linux, macOS and Windows."""
-    plain = {name: legal(name) for name in names}
-    users = Counter(folder.casefold() for folder in (*plain.values(), UNKNOWN, ORIGINALS, MANIFEST))
-    return {
-        name: folder
-        if users[folder.casefold()] == 1
-        else f"{folder}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-        for name, folder in plain.items()
-    }
+UNKNOWN, ORIGINALS = "unknown", "originals"
 
 
-def legal(name: str) -> str:
-    folder = _clipped(UNSAFE.sub("_", name), LONGEST_FOLDER).strip(". ") or "_"
-    return "_" + folder if DEVICE.fullmatch(folder) or folder[0] == "-" else folder
+def folder_names(names: Iterable[str]) -> dict[str | None, str]:
+    """The subfolder of each name, and under None that of strangers."""
+    return {None: UNKNOWN, **distinct_names(names, (UNKNOWN, ORIGINALS, MANIFEST))}
 
 
-def _clipped(text: str, most_bytes: int) -> str:
-    while len(os.fsencode(text)) > most_bytes:
-        text = text[:-1]
-    return text
-
-
-def spellings(folder: Path, stem: str, suffix: str) -> Iterator[Path]:
-    """scan.pdf, scan (2).pdf, scan (3).pdf and so on."""
-    stem = _clipped(stem, LONGEST_STEM)
-    yield folder / f"{stem}{suffix}"
-    for number in itertools.count(2):
-        yield folder / f"{stem} ({number}){suffix}"
-
-
-def create(target: Path, write: Callable[[Path], object]) -> None:
-    """Make a file that is whole and on the disk, or raise. `write` fills a draft of it."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".inkdex-{uuid4().hex}.part")
+def entry_id(path: Path) -> tuple[int, int, str]:
+    """Identifies a folder's entry through any link or mount that leads to the folder."""
     try:
-        write(draft)
-        _sync(draft)
-        try:
-            target.hardlink_to(draft)  # unlike a rename, this never replaces
-        except OSError:  # FAT and some shares have no links, so claim the name first
-            target.touch(exist_ok=False)
-            draft.replace(target)
-        _sync(target.parent)
-    finally:
-        draft.unlink(missing_ok=True)
+        folder = path.parent.stat()
+    except OSError:
+        return 0, 0, str(path)
+    return folder.st_dev, folder.st_ino, path.name
 
 
-def copy(source: Path, target: Path) -> None:
-    create(target, lambda draft: shutil.copy2(source, draft))
+@dataclass(frozen=True)
+class Placed:
+    path: Path
+    is_new: bool
 
 
-def link(source: Path, target: Path) -> None:
+class FilingFolder:
+    """Adds documents, and removes the copies that an earlier run filed under another name.
+
+    It never removes the run's `sources`, or a file that a person has put in a name's folder.
+    A dry run gives the same answers, and changes nothing.
+    """
+
+    def __init__(
+        self, root: Path, names: Iterable[str], sources: Iterable[Path], dry_run: bool
+    ) -> None:
+        self.manifest = Manifest(root)
+        self._root, self._folders, self._dry_run = root, folder_names(names), dry_run
+        self._sources = set(map(entry_id, sources))
+        self._started = time.time()
+        self._foretold: dict[Path, bool] = {}  # whether a path would exist, in a dry run
+        self._dangling: dict[Path, list[Path]] = defaultdict(list)  # by the folder they point into
+
+    def folder_of(self, name: str | None) -> Path:
+        return self.subfolder(self._folders[name])
+
+    def subfolder(self, name: str) -> Path:
+        folder = Path(os.path.realpath(self._root / name))
+        if folder.parent != self._root:
+            raise InkdexError(
+                f"{self._root / name} is a link that leads out of {self._root}. Remove it."
+            )
+        return folder
+
+    def holds(self, file: Version) -> bool:
+        return any(not self._is_source(path) for path in self._inventory.copies_of(file))
+
+    def add(self, file: Version, folder: Path, as_link: bool) -> Placed:
+        """Copy or link a file into a folder, unless its content is filed already."""
+        copies = self._inventory.copies_of(file)
+        for link in self._dangling.pop(file.path.parent, ()):  # their sources were renamed
+            self._remove(Version(link, b""), [])
+        if not as_link:  # a link is no copy, and would dangle once its source is moved
+            links = [p for p in copies if p.is_symlink() and entry_id(p) != entry_id(file.path)]
+            copies = [path for path in copies if path not in links]
+            for link in links:
+                if self._is_movable(link) or link.readlink() == file.path:
+                    self._remove(Version(link, file.digest), [file])
+        # A real copy may be the only one that lasts, so a link does not take its place.
+        as_link = as_link and all(p.is_symlink() or not self._is_movable(p) for p in copies)
+        create = partial(_link, file) if as_link else partial(safe_files.create, write=file.copy_to)
+        placed = self._place(copies, folder / file.path.name, create)
+        self._inventory.add(kept := Version(placed.path, file.digest))
+        for stale in self._stale(copies, placed.path):
+            self._remove(Version(stale, file.digest), [kept, file])
+        return placed
+
+    def add_part(self, stack: Stack, part: Part, folder: Path) -> Placed:
+        """Write a part. One that is filed already moves as it is, with any edits."""
+        copies = [p for p, known in self._inventory.parts_of(stack.file).items() if known == part]
+        write: Callable[[Path], None] = partial(stack.write, part)
+        if copies and not self._dry_run:
+            write = Version(copies[0], digest_of(copies[0])).copy_to
+        create = partial(safe_files.create, write=write)
+        placed = self._place(copies, folder / stack.name_of(part), create)
+        self._inventory.add_part(placed.path)
+        for stale in self._stale(copies, placed.path):
+            digest = b"" if self._dry_run else digest_of(placed.path)
+            self._remove(Version(stale, digest), [Version(placed.path, digest)])
+        return placed
+
+    def remove_other_parts(self, stack: Stack, parts: Collection[Part]) -> None:
+        """Remove the parts of an earlier run that cut elsewhere, unless they have been edited."""
+        for path, part in self._inventory.parts_of(stack.file).items():
+            if part not in parts and self._is_movable(path) and not self._dry_run:
+                with safe_files.draft_in(path.parent) as unedited:
+                    stack.write(part, unedited)
+                    self._remove(Version(path, digest_of(unedited)), [stack.file])
+
+    def _place(
+        self, copies: Sequence[Path], wanted: Path, create: Callable[[Path], None]
+    ) -> Placed:
+        """The copy that stays, or else a new file at or beside the wanted path."""
+        for path in copies:
+            if entry_id(path.with_name(wanted.name)) == entry_id(wanted):
+                return Placed(path, False)
+        for path in copies:  # what a person decided stands, and no document loses its name
+            if not self._is_source(path) and (
+                wanted.parent.name == UNKNOWN or not self._is_movable(path)
+            ):
+                return Placed(path, False)
+        target = next(p for p in numbered(wanted) if not self._foretold.get(p, os.path.lexists(p)))
+        if self._dry_run:
+            self._foretold[target] = True
+        else:
+            create(target)
+        return Placed(target, True)
+
+    def _stale(self, copies: Sequence[Path], kept: Path) -> list[Path]:
+        if kept.parent.name == UNKNOWN:
+            return []
+        return [path for path in copies if path.parent != kept.parent and self._is_movable(path)]
+
+    def _remove(self, file: Version, keeping: Sequence[Version]) -> None:
+        if self._is_source(file.path):
+            return
+        if self._dry_run:
+            self._foretold[file.path] = False
+        elif not (
+            (file.path.is_symlink() or file.is_current()) and safe_files.remove(file, keeping)
+        ):
+            return
+        self._inventory.discard(file)
+
+    def _is_source(self, path: Path) -> bool:
+        return entry_id(path) in self._sources
+
+    def _is_movable(self, path: Path) -> bool:
+        """Whether a file lies where `sort` put it, so that it follows its document's name."""
+        return (
+            path.parent.name != ORIGINALS
+            and not self._is_source(path)
+            and (
+                path.parent.name == UNKNOWN
+                or self.manifest.lists(path)
+                or bool(safe_files.SET_ASIDE.search(path.name))
+            )
+        )
+
+    @cached_property
+    def _inventory(self) -> Inventory:
+        return Inventory(self._filed())
+
+    def _filed(self) -> Iterator[Path]:
+        """The files in the folders of present and former names. Other folders are the user's."""
+        own = {name.casefold() for name in (*self._folders.values(), ORIGINALS)}
+        for folder in _entries(self._root):
+            if not folder.is_symlink() and (
+                folder.name.casefold() in own or self.manifest.lists_folder(folder)
+            ):
+                for path in _entries(folder):
+                    if safe_files.DRAFT.fullmatch(path.name):
+                        self._sweep(path)
+                    elif os.path.isfile(path):
+                        yield path
+                    elif path.is_symlink() and self.manifest.lists(path):
+                        self._dangling[path.readlink().parent].append(path)
+
+    def _sweep(self, draft: Path) -> None:
+        """Delete a draft that a killed run left."""
+        with suppress(OSError):
+            if not self._dry_run and draft.stat().st_ctime < self._started:
+                safe_files.delete(draft)
+
+
+def _entries(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(folder.iterdir())
+    return []
+
+
+def _link(file: Version, target: Path) -> None:
+    if not file.is_current():
+        raise file.changed()
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.symlink_to(source)
-
-
-def _sync(path: Path) -> None:
-    if os.name == "posix":  # Windows syncs neither a folder nor a file that is open to read
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    target.symlink_to(file.path.resolve())

@@ -1,28 +1,37 @@
-"""Files documents under their names."""
+"""Files documents under their names.
+
+A source is removed only when the very bytes that were read and named are safe in another file.
+"""
 
 import os
+import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, get_args
 
-from inkdex.errors import InkdexError, UnreadableError, UsageError
-from inkdex.export import filing
+from inkdex.errors import InkdexError, UsageError
+from inkdex.export import safe_files
+from inkdex.export.filing import ORIGINALS, FilingFolder, entry_id, folder_names
+from inkdex.export.manifest import HEADER, MANIFEST
+from inkdex.export.parts import Part, Stack
+from inkdex.export.safe_files import NotFiledError, Version
+from inkdex.export.tables import write_csv
+from inkdex.export.zips import Zip
 from inkdex.jobs.enroll import tidy
-from inkdex.jobs.exports import Zip, write_csv
 from inkdex.jobs.identify import Found, Namer, PageNames, Seen
 from inkdex.jobs.workspace import Workspace
-from inkdex.locations import PathLike, Url, locate
+from inkdex.locations import PathLike, Url, local_path, locate
 from inkdex.marks import Kind
-from inkdex.reading.documents import is_pdf, save_pages
-from inkdex.reading.files import cause_of, digest_of
+from inkdex.reading.files import blaming, cause_of
 from inkdex.reading.folders import list_files
 from inkdex.runtime.batches import Batch, FileResult
+from inkdex.runtime.watching import QuietPeriod
 
 CUES: tuple[Kind, ...] = ("logo", "stamp", "signature")  # the order in which they name a sender
 LETTERHEAD = 0.25  # share of a page's height within which a logo starts a document
-HEADER = ("source", "pages", "name", "kind", "score", "other_names", "destination", "action")
 Mode = Literal["copy", "move", "link"]
 Action = Literal[Mode, "split", "present"]
 
@@ -37,7 +46,7 @@ class SortPlan:
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
-            raise UsageError(f"{self.mode!r} is no way to file. Use {', '.join(get_args(Mode))}.")
+            raise UsageError(f"{self.mode!r} is not a filing mode. Use {', '.join(get_args(Mode))}.")
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,8 @@ class Filed:
     other_names: list[str]
     destination: Path
     action: Action
+    sha256: str
+    """Of the source, as it was read."""
 
 
 def deciding(pages: Sequence[PageNames], by: Kind | None) -> Found | None:
@@ -74,6 +85,7 @@ def _has_letterhead(page: PageNames) -> bool:
 
 
 def documents_in(pages: Sequence[PageNames]) -> list[Sequence[PageNames]]:
+    """Cut a stack before each letterhead."""
     starts = [n for n, page in enumerate(pages) if n == 0 or _has_letterhead(page)]
     return [pages[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
 
@@ -81,26 +93,151 @@ def documents_in(pages: Sequence[PageNames]) -> list[Sequence[PageNames]]:
 def sort(space: Workspace, paths: Sequence[PathLike], plan: SortPlan) -> Batch[Filed]:
     if any(isinstance(locate(path), Url) for path in paths):
         raise UsageError("Only files on this machine can be sorted. Download them first.")
-    clerk = _Clerk(space, plan)
-    listing = list_files(paths, leaving_out=plan.to)
-    if any(Path(path).resolve() == plan.to for path in paths):
+    listing = list_files(paths, leaving_out=plan.to, follow_links=False)
+    if plan.to.exists() and any(plan.to.samefile(path) for path in paths):
         raise InkdexError(
             f"{plan.to} is the folder being sorted. File into another, or into a subfolder."
         )
-    return space.reader.batch(listing, clerk.namer.see, clerk.file)
+    sorter = _Sorter(space, plan, [Path(path) for path in listing.files])
+    batch = space.reader.batch(replace(listing, files=[*sorter.files]), sorter.namer.see, sorter.file)
+    if not plan.dry_run:
+        sorter.folder.manifest.add_passed_over(batch.passed_over_files)
+    return batch
+
+
+class _Sorter:
+    def __init__(self, space: Workspace, plan: SortPlan, sources: Sequence[Path]) -> None:
+        # Splitting needs the logos, whatever names the parts.
+        self.namer = Namer(space, None if plan.split else plan.by)
+        names = [name.name for name in space.names.all()]
+        self.folder = FilingFolder(plan.to, names, sources, plan.dry_run)
+        self.files = _with_their_links(sources)
+        self._plan, self._passwords = plan, space.reader.passwords
+        self._quiet = QuietPeriod(() if plan.dry_run else self.files)
+
+    def file(self, result: FileResult[Seen]) -> Iterator[Filed]:
+        source = Version(Path(result.path), result.state.digest)
+        pages = [self.namer.name(source.path, seen) for seen in result.pages]
+        with blaming(source.path):
+            if not (self._plan.dry_run or self._quiet.wait_for(source.path)):
+                raise NotFiledError(source.path, "it is still being written; sort it again")
+        try:
+            with Stack(source) as stack:
+                parts = self._parts(stack, pages)
+                for part, document in parts.items():
+                    yield self._file_part(stack, part, document)
+                if self._plan.split:
+                    self.folder.remove_other_parts(stack, parts)
+            # Parts lack the digital signatures, so a stack that is moved is also kept whole.
+            if not parts or self._plan.mode == "move" or self.folder.holds(source):
+                yield from self._file_whole(source, pages, was_cut=bool(parts))
+        except OSError as error:
+            raise InkdexError(
+                f"Cannot file {source.path} in {self._plan.to}: {cause_of(error)}."
+                " It is still in place."
+            ) from error
+
+    def _parts(self, stack: Stack, pages: Sequence[PageNames]) -> dict[Part, Sequence[PageNames]]:
+        """Empty for a file that stays whole."""
+        documents = documents_in(pages) if self._plan.split else [pages]
+        if len(documents) == 1 or not stack.can_be_cut(self._passwords):
+            return {}
+        return {stack.part(one[0].page, one[-1].page): one for one in documents}
+
+    def _file_part(self, stack: Stack, part: Part, pages: Sequence[PageNames]) -> Filed:
+        found = deciding(pages, self._plan.by)
+        placed = self.folder.add_part(stack, part, self._folder_of(found))
+        action: Action = "split" if placed.is_new else "present"
+        return self._record(_filed(stack.file, pages, found, placed.path, action))
+
+    def _file_whole(
+        self, source: Version, pages: Sequence[PageNames], was_cut: bool
+    ) -> Iterator[Filed]:
+        mode, found = self._plan.mode, None if was_cut else deciding(pages, self._plan.by)
+        folder = self.folder.subfolder(ORIGINALS) if was_cut else self._folder_of(found)
+        placed = self.folder.add(source, folder, as_link=mode == "link")
+        filed = []
+        for path in (*self.files[source.path], source.path):  # links first, so that none dangles
+            file = Version(path, source.digest)
+            leaves = mode == "move" and entry_id(path) != entry_id(placed.path)
+            action: Action = mode if leaves or (placed.is_new and file == source) else "present"
+            filed.append(self._record(_filed(file, pages, found, placed.path, action)))
+            if leaves and not self._plan.dry_run:
+                _remove_source(file, placed.path)
+        yield from reversed(filed)
+
+    def _folder_of(self, found: Found | None) -> Path:
+        return self.folder.folder_of(found.name if found else None)
+
+    def _record(self, filed: Filed) -> Filed:
+        """A document that is present gets a row only if an interruption has left it without."""
+        manifest, destination = self.folder.manifest, filed.destination
+        unlisted = destination.parent == self.folder.folder_of(filed.name) and not manifest.lists(
+            destination
+        )
+        if not self._plan.dry_run and (filed.action != "present" or unlisted):
+            manifest.add(_row(filed, destination.relative_to(self._plan.to)))
+        return filed
+
+
+def _with_their_links(sources: Sequence[Path]) -> dict[Path, list[Path]]:
+    """The files to read, each with those other sources that are only links to it."""
+    listed = set(sources)
+    files: dict[Path, list[Path]] = defaultdict(list)
+    for path in sources:
+        target = Path(os.path.realpath(path))
+        if target != path and target in listed:
+            files[target].append(path)
+        else:
+            files.setdefault(path, [])
+    return files
+
+
+def _remove_source(source: Version, copy: Path) -> None:
+    try:
+        if not safe_files.remove(source, keeping=[Version(copy, source.digest)]):
+            raise NotFiledError(source.path, f"{copy} is not a separate, identical copy of it")
+    except OSError as error:
+        cause = f"it was copied to {copy}, but cannot be removed ({cause_of(error)})"
+        raise NotFiledError(source.path, cause) from error
 
 
 def write_filed(to: PathLike, filed: Sequence[Filed]) -> None:
-    """Write whole documents to a ZIP file, in a folder for each `name`, with their manifest."""
-    names = [tidy(document.name) if document.name else "" for document in filed]
-    folders = filing.folder_names(set(names) - {""}) | {"": filing.UNKNOWN}
-    with Zip(to) as bundle, TemporaryDirectory() as scratch:
-        rows = [
-            _row(document, bundle.add(document.source, document.source.name, folders[name]))
-            for document, name in zip(filed, names, strict=True)
-        ]
-        write_csv(manifest := Path(scratch, filing.MANIFEST), HEADER, rows)
-        bundle.add(manifest, filing.MANIFEST)
+    """Write documents to a ZIP file, in a folder for each `name`, with their manifest.
+
+    Raises `UnreadableError`, and writes nothing, if a source has changed since it was named.
+    """
+    names = [tidy(document.name) if document.name else None for document in filed]
+    folders = folder_names({name for name in names if name})
+    with TemporaryDirectory() as scratch:
+        with Zip(draft := Path(scratch, "filed.zip")) as bundle:
+            rows = [
+                _row(document, _add_to_zip(bundle, document, folders[name]))
+                for document, name in zip(filed, names, strict=True)
+            ]
+            write_csv(manifest := Path(scratch, MANIFEST), HEADER, rows)
+            bundle.add(manifest, MANIFEST)
+        shutil.move(draft, local_path(to))
+
+
+def _add_to_zip(bundle: Zip, document: Filed, folder: str) -> str:
+    source = Version(document.source, bytes.fromhex(document.sha256))
+    with Stack(source) as stack, TemporaryDirectory() as scratch:
+        copy, part = Path(scratch, "document"), stack.part(*document.pages)
+        if Part.named_in(document.destination) == part:
+            stack.write(part, copy)
+            return bundle.add(copy, stack.name_of(part), folder)
+        source.copy_to(copy)
+        return bundle.add(copy, source.path.name, folder)
+
+
+def _filed(
+    source: Version, pages: Sequence[PageNames], found: Found | None, target: Path, action: Action
+) -> Filed:
+    name, kind, score = (found.name, found.kind, found.score) if found else (None, None, None)
+    others = sorted({other.name for page in pages for other in page.found if other.name != name})
+    span, sha256 = (pages[0].page, pages[-1].page), source.digest.hex()
+    return Filed(source.path, span, name, kind, score, others, target, action, sha256)
 
 
 def _row(filed: Filed, destination: PathLike) -> tuple[object, ...]:
@@ -115,116 +252,3 @@ def _row(filed: Filed, destination: PathLike) -> tuple[object, ...]:
         destination,
         filed.action,
     )
-
-
-class _Clerk:
-    def __init__(self, space: Workspace, plan: SortPlan) -> None:
-        # Splitting needs the logos, whatever names the parts.
-        self.namer = Namer(space, None if plan.split else plan.by)
-        self._plan = plan
-        self._folders = filing.folder_names(name.name for name in space.names.all())
-        self._planned: dict[Path, bytes] = {}
-
-    def file(self, result: FileResult[Seen]) -> Iterator[Filed]:
-        source, digest = Path(result.path), result.state.digest
-        pages = [self.namer.name(source, seen) for seen in result.pages]
-        try:
-            parts = documents_in(pages) if self._plan.split and is_pdf(source) else [pages]
-            if len(parts) == 1:
-                yield self._whole(source, digest, pages, None)
-                return
-            for part in parts:
-                yield self._part(source, digest, part)
-            if self._plan.mode == "move":  # parts lack the original's forms and digital signatures
-                yield self._whole(source, digest, pages, filing.ORIGINALS)
-        except OSError as error:
-            raise InkdexError(
-                f"Cannot file {source} in {self._plan.to}: {cause_of(error)}. It is still in place."
-            ) from error
-
-    def _folder(self, found: Found | None, special: str | None = None) -> Path:
-        folder = self._plan.to / (
-            special or (self._folders[found.name] if found else filing.UNKNOWN)
-        )
-        if not folder.resolve().is_relative_to(self._plan.to):
-            raise InkdexError(f"{folder} is a link that leads out of {self._plan.to}. Remove it.")
-        return folder
-
-    def _whole(
-        self, source: Path, digest: bytes, pages: Sequence[PageNames], special: str | None
-    ) -> Filed:
-        mode, found = self._plan.mode, None if special else deciding(pages, self._plan.by)
-        target, present = self._place(self._folder(found, special), source, digest)
-        in_place = target.parent.resolve() / target.name == source
-        filed = _filed(
-            source,
-            pages,
-            found,
-            target,
-            "present" if in_place or (present and mode != "move") else mode,
-        )
-        if self._plan.dry_run:
-            self._planned[target] = digest
-        if self._plan.dry_run or filed.action == "present":
-            return filed
-        if not present:
-            (filing.link if mode == "link" else filing.copy)(source, target)
-        if mode == "move" and digest_of(source) != digest_of(target):
-            raise UnreadableError(
-                source, "it changed while it was being filed, and is still in place"
-            )
-        self._record(filed)
-        if found:
-            stale, was_unknown = self._place(self._folder(None), source, digest)
-            if (
-                was_unknown
-                and stale != source
-                and stale.is_symlink() == target.is_symlink()
-                and source.resolve() != stale
-            ):
-                stale.unlink()  # an earlier run's copy, from before the name was enrolled
-        if mode == "move":
-            source.unlink()
-        return filed
-
-    def _place(self, folder: Path, source: Path, digest: bytes) -> tuple[Path, bool]:
-        """A free path in a folder, or the one that holds the document already."""
-        for path in filing.spellings(folder, source.stem, source.suffix):
-            if path in self._planned:
-                same = self._planned[path] == digest
-            elif not os.path.lexists(path):
-                return path, False
-            else:
-                # A link is no copy: moving its target would lose the document.
-                counts = path.is_file() and (self._plan.mode == "link" or not path.is_symlink())
-                same = (
-                    counts
-                    and path.stat().st_size == source.stat().st_size
-                    and digest_of(path) == digest
-                )
-            if same:
-                return path, True
-        raise AssertionError("the spellings never end")
-
-    def _part(self, source: Path, digest: bytes, pages: Sequence[PageNames]) -> Filed:
-        """A part is named after its source's content, since its own bytes differ on every run."""
-        found, numbers = deciding(pages, self._plan.by), [page.page for page in pages]
-        label = f"-p{numbers[0]}-{numbers[-1]}-{digest.hex()[:10]}.pdf"
-        target = next(filing.spellings(self._folder(found), source.stem, label))
-        filed = _filed(source, pages, found, target, "present" if target.exists() else "split")
-        if filed.action == "split" and not self._plan.dry_run:
-            filing.create(target, lambda draft: save_pages(source, numbers, draft))
-            self._record(filed)
-        return filed
-
-    def _record(self, filed: Filed) -> None:
-        row = _row(filed, filed.destination.relative_to(self._plan.to))
-        write_csv(self._plan.to / filing.MANIFEST, HEADER, [row], append=True)
-
-
-def _filed(
-    source: Path, pages: Sequence[PageNames], found: Found | None, target: Path, action: Action
-) -> Filed:
-    name, kind, score = (found.name, found.kind, found.score) if found else (None, None, None)
-    others = sorted({other.name for page in pages for other in page.found if other.name != name})
-    return Filed(source, (pages[0].page, pages[-1].page), name, kind, score, others, target, action)

@@ -1,0 +1,91 @@
+"""Writes a range of a PDF's or TIFF's pages as a file of its own, without encoding them again."""
+
+from __future__ import annotations
+
+import re
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from inkdex.export.file_names import labelled
+from inkdex.export.safe_files import NotFiledError, Version
+from inkdex.reading.documents import opened
+from inkdex.reading.files import cause_of, on_disk
+from inkdex.reading.formats import HEAD_BYTES, format_of
+
+LABEL = re.compile(r"-p(\d+)-(\d+)-([0-9a-f]{10})(?: \(\d+\))?$")
+PageWriter = Callable[[range, BinaryIO], None]
+"""Takes page indices, which count from 0."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Pages of a stack. Its file's name says which, so it is known again after any edit."""
+
+    first: int
+    last: int
+    tag: str
+    """The start of the stack's hash."""
+
+    @staticmethod
+    def tag_of(digest: bytes) -> str:
+        return digest.hex()[:10]
+
+    @staticmethod
+    def named_in(path: Path) -> Part | None:
+        found = LABEL.search(path.stem)
+        return Part(int(found[1]), int(found[2]), found[3]) if found else None
+
+
+class Stack(ExitStack):
+    """A file of several documents. It is opened when the first part is written."""
+
+    def __init__(self, file: Version) -> None:
+        super().__init__()
+        self.file = file
+
+    def can_be_cut(self, passwords: Sequence[str]) -> bool:
+        """An e-mail's or a portfolio's pages are not its own, but those of its attachments."""
+        with on_disk(self.file.path) as file, opened(file, passwords) as source:
+            return not getattr(source, "members", ())
+
+    def part(self, first: int, last: int) -> Part:
+        return Part(first, last, Part.tag_of(self.file.digest))
+
+    def name_of(self, part: Part) -> str:
+        return labelled(self.file.path, f"-p{part.first}-{part.last}-{part.tag}").name
+
+    def write(self, part: Part, to: Path) -> None:
+        """The same part always gets the same bytes."""
+        try:
+            with to.open("w+b") as file:
+                self._write_pages(range(part.first - 1, part.last), file)
+        except (OSError, NotFiledError):
+            raise
+        except Exception as error:  # parsers answer damaged input with nearly any exception
+            cause = f"{cause_of(error)}; sort it without --split"
+            raise NotFiledError(self.file.path, cause) from error
+        shutil.copymode(self._snapshot, to)
+
+    @cached_property
+    def _snapshot(self) -> Path:
+        """A verified copy, which a scanner cannot replace while the parts are written."""
+        snapshot = Path(self.enter_context(TemporaryDirectory()), "stack")
+        self.file.copy_to(snapshot)
+        return snapshot
+
+    @cached_property
+    def _write_pages(self) -> PageWriter:
+        file = self.enter_context(self._snapshot.open("rb"))
+        if format_of(file.read(HEAD_BYTES)) == "TIFF":
+            from inkdex.export.tiff_parts import TiffParts
+
+            return TiffParts(self._snapshot, file).write
+        from inkdex.export.pdf_parts import PdfParts
+
+        return PdfParts(file).write
