@@ -94,9 +94,7 @@ def test_a_name_enrolled_later_empties_unknown(fresh, inbox, out):
     assert tree(out) == SORTED
 
 
-@pytest.mark.parametrize(
-    "step", ["shutil.copy2", "os.link", "inkdex.export.manifest.write_csv"]
-)
+@pytest.mark.parametrize("step", ["shutil.copy2", "os.link", "inkdex.export.manifest.write_csv"])
 def test_an_interrupted_move_loses_nothing(archive, inbox, letters, out, monkeypatch, step):
     def interrupt(*_, **__):
         raise KeyboardInterrupt

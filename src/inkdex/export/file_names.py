@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pathvalidate import ReservedNameHandler, is_valid_filename, sanitize_filename
+from pathvalidate import is_valid_filename, sanitize_filename
+from pathvalidate.handler import ReservedNameHandler
 
 # File systems allow 255 bytes. The rest is for a number, a page range, a hash and the suffix.
 MAX_NAME_BYTES, MAX_STEM_BYTES, MAX_SUFFIX_BYTES = 120, 200, 20

@@ -24,6 +24,7 @@ class PdfParts:
             if page.indirect_reference and (original := page.indirect_reference.get_object()):
                 assert isinstance(original, DictionaryObject)
                 original.clear()
+                original[NameObject("/Type")] = NameObject("/Page")
 
     def write(self, indices: range, to: BinaryIO) -> None:
         for index in indices:

@@ -46,7 +46,9 @@ class SortPlan:
 
     def __post_init__(self) -> None:
         if self.mode not in get_args(Mode):
-            raise UsageError(f"{self.mode!r} is not a filing mode. Use {', '.join(get_args(Mode))}.")
+            raise UsageError(
+                f"{self.mode!r} is not a filing mode. Use {', '.join(get_args(Mode))}."
+            )
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,9 @@ def sort(space: Workspace, paths: Sequence[PathLike], plan: SortPlan) -> Batch[F
             f"{plan.to} is the folder being sorted. File into another, or into a subfolder."
         )
     sorter = _Sorter(space, plan, [Path(path) for path in listing.files])
-    batch = space.reader.batch(replace(listing, files=[*sorter.files]), sorter.namer.see, sorter.file)
+    batch = space.reader.batch(
+        replace(listing, files=[*sorter.files]), sorter.namer.see, sorter.file
+    )
     if not plan.dry_run:
         sorter.folder.manifest.add_passed_over(batch.passed_over_files)
     return batch
