@@ -4,9 +4,9 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from inkdex.errors import InkdexError
@@ -23,7 +23,8 @@ UNKNOWN, ORIGINALS = "unknown", "originals"
 
 def folder_names(names: Iterable[str]) -> dict[str | None, str]:
     """The subfolder of each name, and under None that of strangers."""
-    return {None: UNKNOWN, **distinct_names(names, (UNKNOWN, ORIGINALS, MANIFEST))}
+    named = distinct_names(names, reserved=(UNKNOWN, ORIGINALS, MANIFEST))
+    return dict([(None, UNKNOWN), *named.items()])
 
 
 def entry_id(path: Path) -> tuple[int, int, str]:
@@ -72,39 +73,47 @@ class FilingFolder:
     def holds(self, file: Version) -> bool:
         return any(not self._is_source(path) for path in self._inventory.copies_of(file))
 
-    def add(self, file: Version, folder: Path, as_link: bool) -> Placed:
-        """Copy or link a file into a folder, unless its content is filed already."""
+    @contextmanager
+    def adding(self, file: Version, folder: Path, as_link: bool) -> Iterator[Placed]:
+        """Copy or link a file into a folder, unless its content is filed already.
+
+        The block learns the place. A new file appears there when the block ends.
+        """
         copies = self._inventory.copies_of(file)
         for link in self._dangling.pop(file.path.parent, ()):  # their sources were renamed
-            self._remove(Version(link, b""), [])
+            self._remove(Version(link, b""), None, file)
         if not as_link:  # a link is no copy, and would dangle once its source is moved
             links = [p for p in copies if p.is_symlink() and entry_id(p) != entry_id(file.path)]
             copies = [path for path in copies if path not in links]
             for link in links:
                 if self._is_movable(link) or link.readlink() == file.path:
-                    self._remove(Version(link, file.digest), [file])
+                    self._remove(Version(link, file.digest), None, file)
         # A real copy may be the only one that lasts, so a link does not take its place.
         as_link = as_link and all(p.is_symlink() or not self._is_movable(p) for p in copies)
-        create = partial(_link, file) if as_link else partial(safe_files.create, write=file.copy_to)
-        placed = self._place(copies, folder / file.path.name, create)
+        write = file.link_from if as_link else file.copy_to
+        with self._placing(copies, folder / file.path.name, write) as placed:
+            yield placed
         self._inventory.add(kept := Version(placed.path, file.digest))
         for stale in self._stale(copies, placed.path):
-            self._remove(Version(stale, file.digest), [kept, file])
-        return placed
+            self._remove(Version(stale, file.digest), kept, file)
 
-    def add_part(self, stack: Stack, part: Part, folder: Path) -> Placed:
-        """Write a part. One that is filed already moves as it is, with any edits."""
+    @contextmanager
+    def adding_part(self, stack: Stack, part: Part, folder: Path) -> Iterator[Placed]:
+        """Like `adding`. A part that is filed already moves as it is, with any edits."""
         copies = [p for p, known in self._inventory.parts_of(stack.file).items() if known == part]
-        write: Callable[[Path], None] = partial(stack.write, part)
-        if copies and not self._dry_run:
-            write = Version(copies[0], digest_of(copies[0])).copy_to
-        create = partial(safe_files.create, write=write)
-        placed = self._place(copies, folder / stack.name_of(part), create)
+
+        def write(draft: Path) -> None:
+            if copies:
+                Version(copies[0], digest_of(copies[0])).copy_to(draft)
+            else:
+                stack.write(part, draft)
+
+        with self._placing(copies, folder / stack.name_of(part), write) as placed:
+            yield placed
         self._inventory.add_part(placed.path)
         for stale in self._stale(copies, placed.path):
-            digest = b"" if self._dry_run else digest_of(placed.path)
-            self._remove(Version(stale, digest), [Version(placed.path, digest)])
-        return placed
+            kept = Version(placed.path, b"" if self._dry_run else digest_of(placed.path))
+            self._remove(Version(stale, kept.digest), kept, stack.file)
 
     def remove_other_parts(self, stack: Stack, parts: Collection[Part]) -> None:
         """Remove the parts of an earlier run that cut elsewhere, unless they have been edited."""
@@ -112,41 +121,48 @@ class FilingFolder:
             if part not in parts and self._is_movable(path) and not self._dry_run:
                 with safe_files.draft_in(path.parent) as unedited:
                     stack.write(part, unedited)
-                    self._remove(Version(path, digest_of(unedited)), [stack.file])
+                    self._remove(Version(path, digest_of(unedited)), stack.file, stack.file)
 
-    def _place(
-        self, copies: Sequence[Path], wanted: Path, create: Callable[[Path], None]
-    ) -> Placed:
-        """The copy that stays, or else a new file at or beside the wanted path."""
-        for path in copies:
-            if entry_id(path.with_name(wanted.name)) == entry_id(wanted):
-                return Placed(path, False)
+    @contextmanager
+    def _placing(
+        self, copies: Sequence[Path], wanted: Path, write: Callable[[Path], None]
+    ) -> Iterator[Placed]:
+        """Yields the copy that stays, or else a free path at or beside the wanted one."""
+        if staying := next(self._staying(copies, wanted), None):
+            yield Placed(staying, is_new=False)
+            return
+        target = next(p for p in numbered(wanted) if not self._foretold.get(p, os.path.lexists(p)))
+        if self._dry_run:
+            self._foretold[target] = True
+            yield Placed(target, is_new=True)
+            return
+        with safe_files.draft_in(target.parent) as draft:
+            write(draft)
+            yield Placed(target, is_new=True)
+            safe_files.publish(draft, target)
+
+    def _staying(self, copies: Sequence[Path], wanted: Path) -> Iterator[Path]:
+        yield from (p for p in copies if entry_id(p.with_name(wanted.name)) == entry_id(wanted))
         for path in copies:  # what a person decided stands, and no document loses its name
             if not self._is_source(path) and (
                 wanted.parent.name == UNKNOWN or not self._is_movable(path)
             ):
-                return Placed(path, False)
-        target = next(p for p in numbered(wanted) if not self._foretold.get(p, os.path.lexists(p)))
-        if self._dry_run:
-            self._foretold[target] = True
-        else:
-            create(target)
-        return Placed(target, True)
+                yield path
 
     def _stale(self, copies: Sequence[Path], kept: Path) -> list[Path]:
         if kept.parent.name == UNKNOWN:
             return []
         return [path for path in copies if path.parent != kept.parent and self._is_movable(path)]
 
-    def _remove(self, file: Version, keeping: Sequence[Version]) -> None:
+    def _remove(self, file: Version, copy: Version | None, source: Version) -> None:
         if self._is_source(file.path):
             return
         if self._dry_run:
             self._foretold[file.path] = False
-        elif not (
-            (file.path.is_symlink() or file.is_current()) and safe_files.remove(file, keeping)
-        ):
-            return
+        else:
+            is_unedited = file.path.is_symlink() or file.is_current()
+            if not (is_unedited and safe_files.remove(file, copy, sparing=source.path)):
+                return
         self._inventory.discard(file)
 
     def _is_source(self, path: Path) -> bool:
@@ -186,7 +202,7 @@ class FilingFolder:
     def _sweep(self, draft: Path) -> None:
         """Delete a draft that a killed run left."""
         with suppress(OSError):
-            if not self._dry_run and draft.stat().st_ctime < self._started:
+            if not self._dry_run and draft.lstat().st_ctime < self._started:
                 safe_files.delete(draft)
 
 
@@ -194,10 +210,3 @@ def _entries(folder: Path) -> list[Path]:
     with suppress(OSError):
         return sorted(folder.iterdir())
     return []
-
-
-def _link(file: Version, target: Path) -> None:
-    if not file.is_current():
-        raise file.changed()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    target.symlink_to(file.path.resolve())

@@ -52,7 +52,7 @@ class Stack(ExitStack):
     def can_be_cut(self, passwords: Sequence[str]) -> bool:
         """An e-mail's or a portfolio's pages are not its own, but those of its attachments."""
         with on_disk(self.file.path) as file, opened(file, passwords) as source:
-            return not getattr(source, "members", ())
+            return not source.members
 
     def part(self, first: int, last: int) -> Part:
         return Part(first, last, Part.tag_of(self.file.digest))

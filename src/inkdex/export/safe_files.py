@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +39,13 @@ class Version:
     def changed(self) -> NotFiledError:
         return NotFiledError(self.path, "it changed after it was read; sort it again")
 
+    def link_from(self, draft: Path) -> None:
+        """Turn a draft into a symbolic link to this file."""
+        if not self.is_current():
+            raise self.changed()
+        draft.unlink()
+        draft.symlink_to(self.path.resolve())
+
     def copy_to(self, to: Path) -> None:
         """Copy exactly the expected bytes, or raise."""
         try:
@@ -63,18 +70,18 @@ def draft_in(folder: Path) -> Iterator[Path]:
         delete(draft)
 
 
-def create(target: Path, write: Callable[[Path], object]) -> None:
-    """Make a new file that is whole and on the disk, or raise. `write` fills a draft of it."""
-    with draft_in(target.parent) as draft:
-        write(draft)
+def publish(draft: Path, target: Path) -> None:
+    """Give a draft its name once it is on the disk. Raises if the name is taken."""
+    if not draft.is_symlink():
         _sync(draft)
-        _rename_without_replacing(draft, target)
+    _rename_without_replacing(draft, target)
     _sync(target.parent)
 
 
-def remove(file: Version, keeping: Sequence[Version]) -> bool:
-    """Remove a file if it holds the expected bytes, and those in `keeping` are whole without it.
+def remove(file: Version, copy: Version | None, sparing: Path | None = None) -> bool:
+    """Remove a link, or a file that holds the expected bytes, if that is safe.
 
+    It is safe if `copy` is whole without the file, and `sparing` still leads somewhere.
     The file is renamed first and checked afterwards. So a new scan that takes its path is never
     touched, and a "copy" that is really this file under another path is found to be missing.
     The temporary name keeps the suffix, so that the next run picks up what a crash leaves.
@@ -82,9 +89,10 @@ def remove(file: Version, keeping: Sequence[Version]) -> bool:
     aside = labelled(file.path, f".inkdex-{token_hex(4)}")
     try:
         file.path.rename(aside)
-        if all(_is_separate(kept, aside) for kept in keeping) and (
-            aside.is_symlink()
-            or (Version(aside, file.digest).is_current() and not is_being_written(aside))
+        if (
+            (sparing is None or sparing.exists())
+            and (copy is None or _is_separate(copy, aside))
+            and (aside.is_symlink() or _is_finished(Version(aside, file.digest)))
         ):
             delete(aside)
             return True
@@ -101,6 +109,10 @@ def delete(path: Path) -> None:
     except PermissionError:  # Windows and its shares keep a file that is read-only
         path.chmod(path.stat().st_mode | stat.S_IWRITE)
         path.unlink()
+
+
+def _is_finished(file: Version) -> bool:
+    return file.is_current() and not is_being_written(file.path)
 
 
 def _is_separate(kept: Version, removed: Path) -> bool:

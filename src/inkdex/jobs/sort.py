@@ -21,10 +21,11 @@ from inkdex.export.safe_files import NotFiledError, Version
 from inkdex.export.tables import write_csv
 from inkdex.export.zips import Zip
 from inkdex.jobs.enroll import tidy
-from inkdex.jobs.identify import Found, Namer, PageNames, Seen
+from inkdex.jobs.identify import Namer, PageNames, Seen
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import PathLike, Url, local_path, locate
 from inkdex.marks import Kind
+from inkdex.matching.naming import Found
 from inkdex.reading.files import blaming, cause_of
 from inkdex.reading.folders import list_files
 from inkdex.runtime.batches import Batch, FileResult
@@ -150,37 +151,35 @@ class _Sorter:
 
     def _file_part(self, stack: Stack, part: Part, pages: Sequence[PageNames]) -> Filed:
         found = deciding(pages, self._plan.by)
-        placed = self.folder.add_part(stack, part, self._folder_of(found))
-        action: Action = "split" if placed.is_new else "present"
-        return self._record(_filed(stack.file, pages, found, placed.path, action))
+        with self.folder.adding_part(stack, part, self._folder_of(found)) as placed:
+            action: Action = "split" if placed.is_new else "present"
+            return self._record(_filed(stack.file, pages, found, placed.path, action))
 
     def _file_whole(
         self, source: Version, pages: Sequence[PageNames], was_cut: bool
-    ) -> Iterator[Filed]:
+    ) -> list[Filed]:
         mode, found = self._plan.mode, None if was_cut else deciding(pages, self._plan.by)
         folder = self.folder.subfolder(ORIGINALS) if was_cut else self._folder_of(found)
-        placed = self.folder.add(source, folder, as_link=mode == "link")
         filed = []
-        for path in (*self.files[source.path], source.path):  # links first, so that none dangles
-            file = Version(path, source.digest)
-            leaves = mode == "move" and entry_id(path) != entry_id(placed.path)
-            action: Action = mode if leaves or (placed.is_new and file == source) else "present"
-            filed.append(self._record(_filed(file, pages, found, placed.path, action)))
-            if leaves and not self._plan.dry_run:
-                _remove_source(file, placed.path)
-        yield from reversed(filed)
+        with self.folder.adding(source, folder, as_link=mode == "link") as placed:
+            for path in (source.path, *self.files[source.path]):
+                leaves = mode == "move" and entry_id(path) != entry_id(placed.path)
+                is_filed = leaves or (placed.is_new and path == source.path)
+                action: Action = mode if is_filed else "present"
+                file = Version(path, source.digest)
+                filed.append(self._record(_filed(file, pages, found, placed.path, action)))
+        for one in reversed(filed):  # links first, so that an interruption leaves none dangling
+            if one.action == "move" and not self._plan.dry_run:
+                _remove_source(Version(one.source, source.digest), placed.path)
+        return filed
 
     def _folder_of(self, found: Found | None) -> Path:
         return self.folder.folder_of(found.name if found else None)
 
     def _record(self, filed: Filed) -> Filed:
-        """A document that is present gets a row only if an interruption has left it without."""
-        manifest, destination = self.folder.manifest, filed.destination
-        unlisted = destination.parent == self.folder.folder_of(filed.name) and not manifest.lists(
-            destination
-        )
-        if not self._plan.dry_run and (filed.action != "present" or unlisted):
-            manifest.add(_row(filed, destination.relative_to(self._plan.to)))
+        """The row comes before the file, so the manifest lists all that `sort` has made."""
+        if filed.action != "present" and not self._plan.dry_run:
+            self.folder.manifest.add(_row(filed, filed.destination.relative_to(self._plan.to)))
         return filed
 
 
@@ -199,7 +198,7 @@ def _with_their_links(sources: Sequence[Path]) -> dict[Path, list[Path]]:
 
 def _remove_source(source: Version, copy: Path) -> None:
     try:
-        if not safe_files.remove(source, keeping=[Version(copy, source.digest)]):
+        if not safe_files.remove(source, Version(copy, source.digest)):
             raise NotFiledError(source.path, f"{copy} is not a separate, identical copy of it")
     except OSError as error:
         cause = f"it was copied to {copy}, but cannot be removed ({cause_of(error)})"
