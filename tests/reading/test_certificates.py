@@ -1,4 +1,6 @@
+import asyncio
 import csv
+import hashlib
 import io
 import subprocess
 import sys
@@ -6,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 
 import pytest
-from asn1crypto import keys
+from asn1crypto import core, keys
 from asn1crypto.x509 import Certificate
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import fields, signers, timestamps
 from pyhanko_certvalidator.registry import SimpleCertificateStore
@@ -116,6 +118,33 @@ def test_a_file_that_was_saved_again_is_broken(read):
     PdfWriter(clone_from=io.BytesIO(signed(contract()))).write(file := io.BytesIO())
     (field,) = read(file.getvalue())
     assert (field.kind, field.is_signed) == ("signature", False)
+
+
+def bare_rsa(data):
+    return core.OctetString(RSA_KEY.sign(data, padding.PKCS1v15(), hashes.SHA1())).dump()
+
+
+def wrapped_sha1(data):
+    signer = signers.SimpleSigner(*identity("Clerk"), SimpleCertificateStore())
+    digest = hashlib.sha1(data).digest()
+    return asyncio.run(signer.async_sign_general_data(digest, "sha256", detached=False)).dump()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "sign"), [("x509.rsa_sha1", bare_rsa), ("pkcs7.sha1", wrapped_sha1)]
+)
+def test_signatures_of_older_schemes_are_checked(read, scheme, sign):
+    gap, ranges, certificate = b"<%06000d>" % 0, b"[%030d]" % 0, identity("Clerk")[0].dump().hex()
+    value = f"/SubFilter/adbe.{scheme}/Cert[<{certificate}>]/M(D:20090102030405Z)"
+    value += f"/ByteRange{ranges.decode()}/Contents{gap.decode()}"
+    content = pdf("% Pay 100", "", f"/AcroForm<</Fields[<</FT/Sig/T(s)/V<<{value}>>>>]>>")
+    before, after = content.split(gap)
+    numbers = b"[0 %d %d %d]" % (len(before), len(before + gap), len(after))
+    before = before.replace(ranges, numbers.ljust(len(ranges)))
+    content = before + b"<%s>" % sign(before + after).hex().ljust(6000, "0").encode() + after
+    (field,) = read(content)
+    assert (field.signer, field.is_signed, field.covers_file) == ("Clerk", True, True)
+    assert not read(content.replace(b"Pay 100", b"Pay 900"))[0].is_signed
 
 
 def test_a_timestamp_is_no_signature(read):

@@ -47,7 +47,15 @@ def _checked(field: SignatureField, value: DictionaryObject, path: Path) -> Sign
     if field.kind == "empty":
         is_timestamp = _entry(value, "/SubFilter") == "/ETSI.RFC3161"
         field = replace(field, kind="timestamp" if is_timestamp else "signature")
-    return check(field, path, _entry(value, "/ByteRange"), str(_entry(value, "/M")))
+    byte_range, stated_time = _entry(value, "/ByteRange"), str(_entry(value, "/M"))
+    return check(field, path, byte_range, stated_time, _bare_certificate(value))
+
+
+def _bare_certificate(value: DictionaryObject) -> bytes | None:
+    chain = _entry(value, "/Cert")
+    if not chain or _entry(value, "/SubFilter") != "/adbe.x509.rsa_sha1":
+        return None
+    return bytes((chain[0].get_object() if isinstance(chain, list) else chain).original_bytes)
 
 
 def _box(widget: DictionaryObject, number: int, to_boxes: ToBoxes) -> Box | None:
