@@ -13,7 +13,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.locations import PathLike, local_path
 from inkdex.marks import Box, Kind, as_kind
 from inkdex.methods import DEFAULT_METHOD, require_kind
-from inkdex.reading.documents import ImageLike
+from inkdex.reading.documents import ImageLike, Passwords, as_passwords
 from inkdex.reading.files import cause_of
 from inkdex.runtime import local
 from inkdex.runtime.batches import Progress, Reader
@@ -31,7 +31,7 @@ class Base:
         *,
         method: str = DEFAULT_METHOD,
         classifier: str | None = None,
-        passwords: str | Sequence[str] = (),
+        passwords: Passwords = (),
         progress: OnProgress = None,
         serving: bool = False,
     ) -> None:
@@ -39,10 +39,10 @@ class Base:
             folder = os.environ.get("INKDEX_INDEX") or _default_folder()
         self.folder = local_path(folder).expanduser().resolve()
         pools = (local.BACKGROUND, local.DECODERS) if serving else (local.EVERY_CORE, None)
-        self._reader = Reader(several(passwords), progress, *pools)
+        self._reader = Reader(as_passwords(passwords), progress, *pools)
         self._method, self._classifier = method, classifier
         self._space: Workspace | None = None
-        self._turn = threading.RLock()
+        self._turn, self._process = threading.RLock(), os.getpid()
 
     def close(self) -> None:
         """Let go of the index's file. The next call opens it again."""
@@ -63,6 +63,9 @@ class Base:
 
     @contextmanager
     def _opened(self, create: bool = False) -> Iterator[Workspace]:
+        if self._process != os.getpid():  # SQLite's locks do not pass to a forked child
+            self._turn, self._process = threading.RLock(), os.getpid()
+            self.close()
         with self._turn:
             if create and self._space and self._space.database.unwritable:
                 self.close()  # there may be room again
@@ -85,7 +88,9 @@ def _default_folder() -> Path:
 
 def several(given: Any) -> list[Any]:
     """One thing or many, as a list. A string or an array is one thing."""
-    one = isinstance(given, str) or hasattr(given, "shape") or not isinstance(given, Iterable)
+    one = (
+        isinstance(given, str | bytes) or hasattr(given, "shape") or not isinstance(given, Iterable)
+    )
     return [given] if one else list(given)
 
 

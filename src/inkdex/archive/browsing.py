@@ -6,15 +6,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
 from inkdex import jobs
 from inkdex.archive.base import Base
-from inkdex.locations import Location, PathLike
+from inkdex.locations import Location, PathLike, locate
 from inkdex.marks import Box
 from inkdex.reading.documents import ImageLike
 from inkdex.store.records import StoredFile, StoredPage
+
+if TYPE_CHECKING:
+    from inkdex.matching.clustering import Group
+    from inkdex.matching.ranking import Hit
 
 FILES_AT_ONCE = 500
 
@@ -24,10 +29,11 @@ class Browsing(Base):
         self, folder: PathLike | None = None, *, after: int | None = None
     ) -> Iterator[StoredFile]:
         """The indexed files in the order of their paths, or those that follow a file's id."""
+        below = None if folder is None else locate(folder)
         last = after and self.file(after).path
         while True:
             with self._opened() as space:
-                batch = space.lookup.files(folder, last or None, FILES_AT_ONCE)
+                batch = space.lookup.files(below, last or None, FILES_AT_ONCE)
             if not batch:
                 return
             yield from batch
@@ -67,16 +73,19 @@ class Browsing(Base):
                 with self.original(file) as scan:
                     bundle.add(scan, self.file(file).path.name)
 
-    def sheet(
-        self, results: Iterable[jobs.search.Hit] | Iterable[jobs.discover.Group]
-    ) -> Image.Image:
+    def sheet(self, results: Iterable[Hit] | Iterable[Group]) -> Image.Image:
         """A contact sheet of hits or of groups."""
-        with self._opened() as space:
-            return jobs.sheets.sheet(space, list(results))
+        from inkdex.export import sheets
 
-    def picture(self, mark: int | jobs.search.Hit) -> Image.Image:
-        """A small picture of a mark or a hit, with the matched keypoints if they found it."""
         with self._opened() as space:
-            if isinstance(mark, jobs.search.Hit):
-                return Image.fromarray(jobs.sheets.picture_of_hit(space, mark))
-            return Image.fromarray(jobs.sheets.picture(space, mark))
+            return sheets.sheet(space, list(results))
+
+    def picture(self, mark: int | Hit) -> Image.Image:
+        """A small picture of a mark or a hit, with the matched keypoints if they found it."""
+        from inkdex.export import sheets
+        from inkdex.matching.ranking import Hit
+
+        with self._opened() as space:
+            if isinstance(mark, Hit):
+                return Image.fromarray(sheets.picture_of_hit(space, mark))
+            return Image.fromarray(space.lookup.picture(mark))

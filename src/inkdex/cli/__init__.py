@@ -1,6 +1,7 @@
 """The `inkdex` command: parse, call the public API, present."""
 
 import gc
+import io
 import os
 import sys
 import warnings
@@ -55,10 +56,12 @@ def app() -> None:
 
 def main() -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage
-    if sys.argv[1:2] != [
-        "discover"
-    ]:  # only it multiplies large matrices, and idle BLAS threads spin
+    # Only discover multiplies large matrices, and idle BLAS threads spin.
+    if sys.argv[1:2] != ["discover"]:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):  # on Windows a pipe's code page lacks most letters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     from inkdex.cli.output import say, shown
 
     warnings.formatwarning = lambda message, *_, **__: f"{shown(message)}\n"

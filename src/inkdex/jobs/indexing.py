@@ -83,7 +83,7 @@ def index(
         passed_over_files=[*map(locate, walk.passed_over)],
         failures=walk.closed + report.failures,
         offline=len(absent) - len(gone),
-        outdated=space.lookup.count_outdated(space.method.layer, space.detector_version),
+        outdated=space.lookup.count_outdated(space.method.layer, space.method.detector_version),
     )
 
 

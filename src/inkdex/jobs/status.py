@@ -34,5 +34,5 @@ def status(space: Workspace) -> Status:
         database.size(),
         space.catalogue.failures(),
         space.catalogue.passed_over(),
-        lookup.count_outdated(space.method.layer, space.detector_version),
+        lookup.count_outdated(space.method.layer, space.method.detector_version),
     )

@@ -7,8 +7,7 @@ from pathlib import Path
 from inkdex.errors import InkdexError
 from inkdex.jobs.describing import describe_pictures
 from inkdex.locations import Location
-from inkdex.methods import load_classifier, load_describer, load_method
-from inkdex.methods.interface import Describer
+from inkdex.methods import load_classifier, load_method
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats
 from inkdex.runtime.batches import Reader
@@ -36,16 +35,11 @@ class Workspace:
     ) -> None:
         self.classifier = load_classifier(method_name, classifier)
         self.method_name, self.method, self.reader = method_name, load_method(method_name), reader
-        self.detector_version: str = getattr(self.method, "detector_version", "1")
         self.database = database = Database(folder, create)
         self.catalogue, self.lookup = Catalogue(database), Lookup(database)
         self.names, self.mark_names = Names(database), MarkNames(database)
         self.decisions, self.jobs = Decisions(database), Jobs(database)
         self._covered: tuple[int, ...] | None = None
-
-    @property
-    def describer(self) -> Describer:
-        return load_describer(self.method_name)
 
     def layer(self) -> layers.Layer:
         """The method's layer. Marks that lack its vectors are described from their pictures."""
@@ -54,7 +48,7 @@ class Workspace:
             self.database,
             method.layer,
             method.version,
-            self.detector_version,
+            method.detector_version,
             self.method_name,
         )
         if count := layers.count_undescribed(self.database, layer):
@@ -90,12 +84,11 @@ class Workspace:
     def tend(self, changed: bool) -> None:
         """Bring the caches up to date."""
         self.keypoints.tend(changed)
-        if self.method.describer:
-            self.vectors.tend(changed)
+        self.vectors.tend(changed)
 
     @cached_property
     def vectors(self) -> VectorIndex:
-        return VectorIndex(self.database, self.layer(), self.describer.width)
+        return VectorIndex(self.database, self.layer(), self.method.width)
 
     @cached_property
     def keypoints(self) -> KeypointIndex:

@@ -13,16 +13,12 @@ from inkdex.errors import UnreadableError
 from inkdex.locations import Location, PathLike, Url, absolute, locate
 from inkdex.reading import remote
 from inkdex.reading.files import blaming, cause_of, stamp
-from inkdex.reading.formats import HEAD_BYTES, is_scan_content
+from inkdex.reading.formats import HEAD_BYTES, has_scan_suffix, is_scan_content
 
-SCAN_SUFFIXES = frozenset(
-    {"pdf", "tif", "tiff", "jpg", "jpeg", "jpe", "jfif", "png", "heic", "heif", "avif", "webp"}
-    | {"bmp", "gif", "jp2", "j2k", "jpf", "jpx", "j2c", "hif", "eml"}
-)
 # These start like scans: unfinished transfers, cameras' raw files and Illustrator's drawings.
-LOOKALIKE_SUFFIXES = frozenset(
-    {"part", "partial", "filepart", "crdownload", "download", "tmp"}
-    | {"arw", "cr2", "dng", "nef", "pef", "ai"}
+LOOKALIKE_SUFFIXES = (
+    *(".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp"),
+    *(".arw", ".cr2", ".dng", ".nef", ".pef", ".ai"),
 )
 # Thumbnails, snapshots and recycle bins of Synology, QNAP, Samba, NetApp, Windows, macOS and Linux.
 SYSTEM_FOLDERS = re.compile(
@@ -78,13 +74,11 @@ class Walk:
 
     def _remote(self, top: Url) -> Iterator[Entry]:
         with blaming(top):
-            for entry in remote.files_at(top):
-                *folders, name = entry[0].removeprefix(top).split("/")
-                hidden = any(map(SYSTEM_FOLDERS.fullmatch, folders))
-                if entry[0] == top or (not hidden and is_scan_name(name)):
-                    yield entry
+            for url, size, modified in remote.files_at(top):
+                if url == top or _is_remote_scan(Url(url), size, top):
+                    yield url, size, modified
                 else:
-                    self.passed_over.append(entry[0])
+                    self.passed_over.append(url)
 
     def _local(self, top: str, visited: set[str]) -> Iterator[Entry]:
         waiting = [top]
@@ -115,16 +109,15 @@ class Walk:
             waiting += reversed(below)
 
 
-def is_scan_name(name: str) -> bool | None:
+def _is_scan_name(name: str) -> bool | None:
     """None where only the content can tell."""
-    stem, _, suffix = name.rstrip().lower().rpartition(".")
-    if stem and suffix in SCAN_SUFFIXES:
+    if has_scan_suffix(name):
         return not name.startswith("._")  # macOS keeps a file's attributes in such a twin
-    return False if name.startswith(".") or (stem and suffix in LOOKALIKE_SUFFIXES) else None
+    return False if name.startswith(".") or name.lower().endswith(LOOKALIKE_SUFFIXES) else None
 
 
 def _as_scan(entry: os.DirEntry[str]) -> Entry | None:
-    if (by_name := is_scan_name(entry.name)) is False:
+    if (by_name := _is_scan_name(entry.name)) is False:
         return None
     try:
         stat = os.stat(entry.path)  # the entry's own `stat` would keep every result in memory
@@ -140,6 +133,17 @@ def _as_scan(entry: os.DirEntry[str]) -> Entry | None:
 def _starts_like_a_scan(path: str) -> bool:
     with open(path, "rb", buffering=0) as file:
         return is_scan_content(file.read(HEAD_BYTES))
+
+
+def _is_remote_scan(url: Url, size: int, top: Url) -> bool:
+    *folders, name = url.removeprefix(top).split("/")
+    if any(map(SYSTEM_FOLDERS.fullmatch, folders)):
+        return False
+    if (by_name := _is_scan_name(name)) is not None:
+        return by_name
+    with suppress(OSError):  # an object that may not be read fails no listing
+        return size > 0 and is_scan_content(remote.head(url, HEAD_BYTES))
+    return False
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -133,9 +133,9 @@ class Reader:
     ) -> Iterator[FileResult[T] | UnreadableError]:
         """Yield files in order, and those longer than `part_pages` in parts of about that size."""
         read = partial(_read_run, work, self.passwords)
-        together = min(FILES_PER_BUNDLE, 1 + meter.now.files // (32 * self.pool.size()))
+        bundle_size = min(FILES_PER_BUNDLE, 1 + meter.now.files // (32 * self.pool.size()))
         tasks = (file if isinstance(file, Task) else Task(file) for file in files)
-        for task, first in self.pool.each(read, tasks, together):
+        for task, first in self.pool.each(read, tasks, bundle_size):
             result = _blamed(task.path, first)
             if isinstance(result, FileResult):
                 result = yield from self._read_on(task, result, read, meter, part_pages)

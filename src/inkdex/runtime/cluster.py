@@ -7,23 +7,23 @@ from typing import Any
 from uuid import uuid4
 
 from inkdex.errors import InkdexError
-from inkdex.runtime.pool import PATIENCE, Lost, Pool, keep_memory
+from inkdex.runtime.pool import TIMEOUT_SECONDS, Lost, Pool, keep_memory
 
-CONNECTING = 10  # seconds
+CONNECT_SECONDS = 10  # seconds
 RECOUNT_EVERY = 50  # bundles, since workers come and go
 
 
 class Cluster(Pool):
-    def __init__(self, address: str, patience: float = PATIENCE) -> None:
+    def __init__(self, address: str, timeout: float = TIMEOUT_SECONDS) -> None:
         try:
             from distributed import Client
         except ImportError as error:
             raise InkdexError("--scheduler needs Dask. Install the dask extra.") from error
         try:
-            self._client = Client(address, set_as_default=False, timeout=CONNECTING)
+            self._client = Client(address, set_as_default=False, timeout=CONNECT_SECONDS)
         except (OSError, ValueError) as error:
             raise InkdexError(f"Cannot reach the scheduler at {address}: {error}.") from error
-        self._address, self._patience, self._started, self._size = address, patience, 0, 1
+        self._address, self._timeout, self._started, self._size = address, timeout, 0, 1
 
     def size(self) -> int:
         return self._size
@@ -46,7 +46,7 @@ class Cluster(Pool):
         suspects: set[str] = set()
         while True:
             try:
-                return future.result(self._patience / 2)
+                return future.result(self._timeout / 2)
             except KilledWorker:
                 return Lost()
             except CancelledError as error:
@@ -59,7 +59,7 @@ class Cluster(Pool):
                 if stuck := running & suspects:
                     future.cancel()
                     self._client.restart_workers(list(stuck), raise_for_error=False)
-                    return Lost(self._patience)
+                    return Lost(self._timeout)
                 suspects = running
 
     def _running(self, future: Any) -> set[str]:

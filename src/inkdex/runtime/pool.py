@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-PATIENCE = 300.0  # seconds for one bundle of tasks
+TIMEOUT_SECONDS = 300.0  # seconds for one bundle of tasks
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3  # from malloc.h
-AHEAD = 4  # bundles in flight for each worker
+BUNDLES_AHEAD = 4  # bundles in flight for each worker
 
 
 @dataclass(frozen=True)
@@ -32,30 +32,30 @@ class Lost:
 
 class Pool(ABC):
     def each(
-        self, work: Callable[[Task], Result], tasks: Iterable[Task], together: int = 1
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], bundle_size: int = 1
     ) -> Iterator[tuple[Task, Result | Lost]]:
-        """Yield each task with its result, in order. Workers get `together` tasks at a time."""
-        flying: deque[tuple[list[Task], Any]] = deque()
+        """Yield each task with its result, in order. Workers get `bundle_size` tasks at a time."""
+        in_flight: deque[tuple[list[Task], Any]] = deque()
 
-        def land() -> Iterable[tuple[Task, Result | Lost]]:
-            bundle, future = flying.popleft()
+        def collect() -> Iterable[tuple[Task, Result | Lost]]:
+            bundle, future = in_flight.popleft()
             results = self.wait(future)
             if isinstance(results, Lost):
-                # A death fails every task in flight, so each is tried alone to find the guilty one.
-                guilty = results.hung_for and len(bundle) == 1
-                results = [results] if guilty else [self.alone(work, task) for task in bundle]
+                # A death fails every task in flight, so each is tried alone to find the cause.
+                at_fault = results.hung_for and len(bundle) == 1
+                results = [results] if at_fault else [self.alone(work, task) for task in bundle]
             return zip(bundle, results, strict=True)
 
         remaining = iter(tasks)
         try:
-            while bundle := list(islice(remaining, together)):
-                flying.append((bundle, self.start(work_through, work, bundle)))
-                while len(flying) >= AHEAD * self.size():
-                    yield from land()
-            while flying:
-                yield from land()
+            while bundle := list(islice(remaining, bundle_size)):
+                in_flight.append((bundle, self.start(_run_bundle, work, bundle)))
+                while len(in_flight) >= BUNDLES_AHEAD * self.size():
+                    yield from collect()
+            while in_flight:
+                yield from collect()
         finally:
-            for _, future in flying:
+            for _, future in in_flight:
                 future.cancel()
 
     def alone(self, work: Callable[[Task], Result], task: Task) -> Result | Lost:
@@ -87,5 +87,5 @@ def keep_memory() -> None:
             ctypes.CDLL(None).mallopt(option, size)
 
 
-def work_through(work: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
+def _run_bundle(work: Callable[[Task], Result], tasks: list[Task]) -> list[Result]:
     return [work(task) for task in tasks]

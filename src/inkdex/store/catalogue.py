@@ -113,7 +113,9 @@ class Catalogue:
             )
         for record in page.marks:
             columns = record.mark.kind, record.mark.score, *record.mark.box
-            self._put_mark(page_id, layer, record.png, pack(record.vectors), *columns)
+            self._put_mark(
+                page_id, layer, record.png, record.colour, pack(record.vectors), *columns
+            )
 
     def _copy(self, twin: int, file: int, layer: Layer) -> int:
         db = self._db
@@ -126,7 +128,7 @@ class Catalogue:
                 *(new, old, layer.id),
             )
             for row in db.rows(
-                "SELECT png, vectors.vectors, kind, score, x, y, w, h FROM marks"
+                "SELECT png, colour, vectors, kind, score, x, y, w, h FROM marks"
                 " JOIN pictures ON pictures.mark = id"
                 " LEFT JOIN vectors ON vectors.mark = id AND model = ?"
                 " WHERE page = ? AND +layer = ? ORDER BY id",
@@ -148,11 +150,17 @@ class Catalogue:
         return page
 
     def _put_mark(
-        self, page: int, layer: Layer, png: bytes, vectors: bytes | None, *columns: object
+        self,
+        page: int,
+        layer: Layer,
+        png: bytes,
+        colour: bytes | None,
+        vectors: bytes | None,
+        *columns: object,
     ) -> None:
-        query = "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
-        mark = self._db.value(query, page, layer.id, *columns, vectors)
-        self._db.rows("INSERT INTO pictures VALUES (?, ?)", mark, png)
+        query = "INSERT INTO marks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
+        mark = self._db.value(query, page, layer.id, *columns)
+        self._db.rows("INSERT INTO pictures VALUES (?, ?, ?)", mark, png, colour)
         if vectors:
             self._db.rows("INSERT INTO vectors VALUES (?, ?, ?)", layer.model, mark, vectors)
 

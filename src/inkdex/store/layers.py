@@ -74,7 +74,6 @@ def add_vectors(db: Database, layer: Layer, batches: Iterable[dict[int, Floats]]
                     "INSERT OR IGNORE INTO vectors SELECT ?, id, ? FROM marks WHERE id = ?",
                     *(layer.model, pack(vectors), mark),
                 )
-                db.rows("UPDATE marks SET vectors = ? WHERE id = ?", pack(vectors), mark)
             query = "UPDATE models SET described = max(described, ?) WHERE id = ?"
             db.rows(query, max(batch), layer.model)
             # A cache only appends, so one that has passed these marks would never hold them.

@@ -1,13 +1,18 @@
 """Reads an index's files, pages and marks."""
 
+import io
 import json
 import os
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 from inkdex.errors import NotFoundError
 from inkdex.locations import Location, PathLike, is_below, locate, span, spellings
 from inkdex.marks import Box
+from inkdex.pixels import Pixels
 from inkdex.reading.files import FileState
 from inkdex.store.catalogue import AT_OR_BELOW, bounds
 from inkdex.store.database import Database
@@ -103,6 +108,13 @@ class Lookup:
     def png(self, mark: int) -> bytes | None:
         png: bytes | None = self._db.value("SELECT png FROM pictures WHERE mark = ?", mark)
         return png
+
+    def picture(self, mark: int) -> Pixels:
+        """In colour, if the mark has any."""
+        query = "SELECT coalesce(colour, png) FROM pictures WHERE mark = ?"
+        if (encoded := self._db.value(query, mark)) is None:
+            raise NotFoundError(f"The index has no mark {mark}.")
+        return np.asarray(Image.open(io.BytesIO(encoded)))
 
     def uncovered(self, layer: Layer) -> list[Location]:
         """The files that only other layers hold whole."""

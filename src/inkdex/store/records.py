@@ -12,7 +12,10 @@ from inkdex.pixels import Floats
 class MarkRecord:
     mark: Mark
     png: bytes
+    """The picture that the vectors are computed from."""
     vectors: Floats
+    colour: bytes | None = None
+    """A JPEG of the mark as it is on the page, unless it is gray."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ VISITED = 0.25  # share of the cells; a weak hit can lie far from the query's ow
 CELLS_FOR_NEIGHBOURS = 8  # far fewer than for a search, as every mark asks
 MOST_VIEWS = 5  # vectors of one stored mark
 COLUMNS = "SELECT marks.id, page, kind, score, vectors"
+MARKS = "described_marks AS marks"
 IN_FOLDER = " JOIN pages ON pages.id = page JOIN files ON files.id = file"
 
 
@@ -67,10 +68,17 @@ class VectorIndex:
     def __init__(self, database: Database, layer: Layer, width: int) -> None:
         self._db, self._layer, self._width = database, layer, width
         recipe = Recipe(
-            "marks", "vectors", FEW_MARKS, BATCH, TRAINING_MARKS, self._decode, _trained
+            "described_marks",
+            "vectors",
+            FEW_MARKS,
+            BATCH,
+            TRAINING_MARKS,
+            self._decode,
+            _trained,
+            by="model",
         )
         self._cache = Cache(database, layer, recipe)
-        self._revision: tuple[int, int] | None = None
+        self._revision: tuple[int, ...] | None = None
         self._all: Shortlist | None = None
         self._room = np.empty((0, width), np.float32)
         self._codes: Any = None
@@ -92,8 +100,8 @@ class VectorIndex:
         self._revision = revision
 
     def _all_exist(self, marks: Floats) -> bool:
-        query = "SELECT count(*) FROM marks WHERE layer = ? AND id <= ?"
-        there = self._db.value(query, self._layer.id, int(marks.max(initial=0)))
+        query = "SELECT count(*) FROM vectors WHERE model = ? AND mark <= ?"
+        there = self._db.value(query, self._layer.model, int(marks.max(initial=0)))
         return bool(there == np.count_nonzero(np.diff(marks, prepend=0)))
 
     def _append(self, known: Shortlist) -> None:
@@ -149,9 +157,9 @@ class VectorIndex:
 
     def of_marks(self, marks: Iterable[int], scope: Scope | None = None) -> Shortlist:
         """In the order of their ids. A mark that does not exist has no rows."""
-        query = f"{COLUMNS} FROM json_each(?) CROSS JOIN marks ON marks.id = value"
-        values = [json.dumps(sorted(marks)), self._layer.id, scope and scope.kind]
-        wanted = " WHERE +layer = ? AND coalesce(kind = ?, 1)"
+        query = f"{COLUMNS} FROM json_each(?) CROSS JOIN {MARKS} ON marks.id = value"
+        values = [json.dumps(sorted(marks)), self._layer.model, scope and scope.kind]
+        wanted = " WHERE model = ? AND coalesce(kind = ?, 1)"
         if scope and scope.folder:
             query += f"{IN_FOLDER}{wanted} AND files.path >= ? AND files.path < ?"
             return self._shortlist(self._db.rows(query, *values, *span(scope.folder)))
@@ -174,14 +182,14 @@ class VectorIndex:
         return np.asarray(near[np.arange(len(near)), (near != marks.marks[:, None]).argmax(axis=1)])
 
     def newest(self, min_score: float, before: int, count: int) -> Shortlist:
-        query = f"{COLUMNS} FROM marks WHERE layer = ? AND id < ? AND score >= ?"
+        query = f"{COLUMNS} FROM {MARKS} WHERE model = ? AND id < ? AND score >= ?"
         query += " ORDER BY id DESC LIMIT ?"
-        return self._shortlist(self._db.rows(query, self._layer.id, before, min_score, count))
+        return self._shortlist(self._db.rows(query, self._layer.model, before, min_score, count))
 
     def batches(self, after: int = 0, min_score: float = 0) -> Iterator[Shortlist]:
-        query = f"{COLUMNS} FROM marks WHERE layer = ?2 AND id > ?1 AND score >= ?3"
+        query = f"{COLUMNS} FROM {MARKS} WHERE model = ?2 AND id > ?1 AND score >= ?3"
         query += " ORDER BY id LIMIT ?4"
-        batches = self._db.batches(query, self._layer.id, min_score, BATCH, after=after)
+        batches = self._db.batches(query, self._layer.model, min_score, BATCH, after=after)
         return map(self._shortlist, batches)
 
     def _shortlist(self, records: Sequence[Any]) -> Shortlist:

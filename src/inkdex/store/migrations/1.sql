@@ -44,13 +44,6 @@ CREATE TABLE pictures (
     mark INTEGER PRIMARY KEY REFERENCES marks ON DELETE CASCADE,
     png BLOB NOT NULL
 );
-CREATE TABLE keypoints (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: the shortlist's cache is named by these
-    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
-    layer INTEGER NOT NULL REFERENCES layers,
-    points BLOB NOT NULL
-);
-CREATE INDEX keypoints_by_page ON keypoints (page);
 CREATE TABLE names (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,

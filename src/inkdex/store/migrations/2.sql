@@ -1,3 +1,11 @@
+-- Later indexes of format 1 have this table already.
+CREATE TABLE IF NOT EXISTS keypoints (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: the shortlist's cache is named by these
+    page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
+    layer INTEGER NOT NULL REFERENCES layers,
+    points BLOB NOT NULL
+);
+CREATE INDEX IF NOT EXISTS keypoints_by_page ON keypoints (page);
 CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX marks_by_layer ON marks (layer);
 CREATE INDEX keypoints_by_layer ON keypoints (layer);

@@ -72,11 +72,14 @@ UPDATE models SET described = coalesce(
 );
 DROP TABLE upgrades;
 ALTER TABLE layers DROP version;
-CREATE VIEW described_marks AS
-    SELECT mark AS id, page, model, kind, score, vectors.vectors
-    FROM vectors CROSS JOIN marks ON marks.id = mark;
+ALTER TABLE marks DROP vectors;
+CREATE VIEW described_marks AS  -- SQLite skips a LEFT JOIN whose columns are not used
+    SELECT mark AS id, page, model, kind, score, vectors
+    FROM vectors LEFT JOIN marks ON marks.id = mark;
 DELETE FROM caches;  -- their checksum is now CRC-32
 
+-- A JPEG of the mark as it is on the page, or null if it has no colour.
+ALTER TABLE pictures ADD colour BLOB;
 ALTER TABLE coverage ADD detector TEXT NOT NULL DEFAULT '';  -- the version that read the file
 CREATE TABLE unread_pages (  -- of a file that was interrupted, or of which pages were refused
     file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,

@@ -76,7 +76,7 @@ def test_a_crash_and_a_hang_fail_only_their_own_tasks(cluster):
     def work(number):
         return os._exit(1) if number == 1 else time.sleep(600) if number == 4 else number
 
-    with closing(clusters.Cluster(cluster[0], patience=6)) as pool:
+    with closing(clusters.Cluster(cluster[0], timeout=6)) as pool:
         results = dict(pool.each(work, range(3))) | dict(pool.each(work, range(3, 6)))
     assert "crashed" in results.pop(1).cause
     assert "took over" in results.pop(4).cause

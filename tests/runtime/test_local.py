@@ -11,7 +11,7 @@ def test_a_crash_fails_only_its_own_task():
 
 
 def test_a_hang_fails_only_its_own_task():
-    results = dict(LocalPool(patience=6).each(lambda n: time.sleep(600) if n == 0 else n, range(3)))
+    results = dict(LocalPool(timeout=6).each(lambda n: time.sleep(600) if n == 0 else n, range(3)))
     assert "took over" in results.pop(0).cause
     assert results == {1: 1, 2: 2}
 
