@@ -1,7 +1,6 @@
 """Opens a file by its content, whatever its name says."""
 
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import partial
@@ -11,7 +10,7 @@ from typing import TypeGuard
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
-from inkdex.errors import UnreadableError, UsageError
+from inkdex.errors import UsageError
 from inkdex.locations import PathLike, locate
 from inkdex.pixels import Pixels
 from inkdex.reading.containers import Container, Opener
@@ -76,25 +75,6 @@ def read_member(path: Path, index: int, passwords: Passwords = ()) -> bytes:
 def opened(file: LocalFile, passwords: Passwords = ()) -> Iterator[Source]:
     with closing(_open(file.path, as_passwords(passwords))) as source:
         yield source
-
-
-def is_pdf(path: Path) -> bool:
-    return _format_of_file(path) == "PDF"
-
-
-def save_pages(path: Path, numbers: Sequence[int], to: Path) -> None:
-    """Write some pages of a PDF as a PDF of their own, without drawing them again."""
-    from inkdex.reading.pdf import PdfFile
-
-    try:
-        pdf = PdfFile(path, ())
-    except ValueError as error:
-        raise UnreadableError(
-            path, "it is locked, and its parts would not be; sort it without --split"
-        ) from error
-    with closing(pdf), to.open("wb") as file:
-        pdf.copy_pages(numbers, file)
-    shutil.copymode(path, to)
 
 
 def _check_page_number(number: object, count: int, subject: str) -> None:
