@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from pypdf import PdfReader, PdfWriter
 
@@ -120,3 +121,11 @@ def test_a_tiff_keeps_its_pixels_and_tags_and_leaves_out_thumbnails(tmp_path, mo
     assert look_the_same(parts, path)
     with Image.open(parts[1]) as part:
         assert (part.n_frames, part.info["compression"]) == (2, compression)
+
+
+def test_pages_behind_their_thumbnails_are_cut(tmp_path):
+    with tifffile.TiffWriter(path := tmp_path / "scan.tif", byteorder=">", bigtiff=True) as tiff:
+        for gray in (10, 20):
+            tiff.write(np.zeros((4, 4), np.uint8), subfiletype=1, subifds=1)
+            tiff.write(np.full((32, 32), gray, np.uint8))
+    assert look_the_same(cut(path, (1, 1), (2, 2)), path)

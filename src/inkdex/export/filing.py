@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -40,6 +40,7 @@ def entry_id(path: Path) -> tuple[int, int, str]:
 class Placed:
     path: Path
     is_new: bool
+    is_link: bool = False
 
 
 class FilingFolder:
@@ -92,7 +93,7 @@ class FilingFolder:
         as_link = as_link and all(p.is_symlink() or not self._is_movable(p) for p in copies)
         write = file.link_from if as_link else file.copy_to
         with self._placing(copies, folder / file.path.name, write) as placed:
-            yield placed
+            yield replace(placed, is_link=as_link)
         self._inventory.add(kept := Version(placed.path, file.digest))
         for stale in self._stale(copies, placed.path):
             self._remove(Version(stale, file.digest), kept, file)

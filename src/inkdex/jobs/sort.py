@@ -8,6 +8,8 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, get_args
@@ -163,9 +165,11 @@ class _Sorter:
         filed = []
         with self.folder.adding(source, folder, as_link=mode == "link") as placed:
             for path in (source.path, *self.files[source.path]):
-                leaves = mode == "move" and entry_id(path) != entry_id(placed.path)
-                is_filed = leaves or (placed.is_new and path == source.path)
-                action: Action = mode if is_filed else "present"
+                action: Action = "present"
+                if mode == "move" and entry_id(path) != entry_id(placed.path):
+                    action = "move"
+                elif placed.is_new and path == source.path:
+                    action = "link" if placed.is_link else "copy"
                 file = Version(path, source.digest)
                 filed.append(self._record(_filed(file, pages, found, placed.path, action)))
         for one in reversed(filed):  # links first, so that an interruption leaves none dangling
@@ -210,28 +214,29 @@ def write_filed(to: PathLike, filed: Sequence[Filed]) -> None:
 
     Raises `UnreadableError`, and writes nothing, if a source has changed since it was named.
     """
-    names = [tidy(document.name) if document.name else None for document in filed]
-    folders = folder_names({name for name in names if name})
+    names = {document.name: tidy(document.name) for document in filed if document.name}
+    folders, rows = folder_names(set(names.values())), []
     with TemporaryDirectory() as scratch:
         with Zip(draft := Path(scratch, "filed.zip")) as bundle:
-            rows = [
-                _row(document, _add_to_zip(bundle, document, folders[name]))
-                for document, name in zip(filed, names, strict=True)
-            ]
+            for (path, sha256), documents in groupby(filed, attrgetter("source", "sha256")):
+                with Stack(Version(path, bytes.fromhex(sha256))) as stack:
+                    for document in documents:
+                        folder = folders[names[document.name] if document.name else None]
+                        rows.append(_row(document, _add_to_zip(bundle, stack, document, folder)))
             write_csv(manifest := Path(scratch, MANIFEST), HEADER, rows)
             bundle.add(manifest, MANIFEST)
-        shutil.move(draft, local_path(to))
+        shutil.copyfile(draft, local_path(to))
 
 
-def _add_to_zip(bundle: Zip, document: Filed, folder: str) -> str:
-    source = Version(document.source, bytes.fromhex(document.sha256))
-    with Stack(source) as stack, TemporaryDirectory() as scratch:
+def _add_to_zip(bundle: Zip, stack: Stack, document: Filed, folder: str) -> str:
+    """Returns the document's path in the ZIP file."""
+    with TemporaryDirectory() as scratch:
         copy, part = Path(scratch, "document"), stack.part(*document.pages)
         if Part.named_in(document.destination) == part:
             stack.write(part, copy)
             return bundle.add(copy, stack.name_of(part), folder)
-        source.copy_to(copy)
-        return bundle.add(copy, source.path.name, folder)
+        stack.file.copy_to(copy)
+        return bundle.add(copy, document.source.name, folder)
 
 
 def _filed(
