@@ -3,6 +3,7 @@
 import io
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -10,18 +11,20 @@ import numpy as np
 import resvg_py
 from fontTools.ttLib import TTFont
 from numpy.random import Generator, default_rng
-from PIL import Image
+from PIL import Image, ImageDraw
 from skimage.morphology import skeletonize
 
-from inkdex.pixels import Ink, fit, resize, shrink, trim
+from inkdex.pixels import Ink, Pixels, fit, resize, shrink, trim
 from inkdex.synthetic import drawing, logos, signatures, stamps, stationery
-from inkdex.synthetic.supplies import Supplies, pick
+from inkdex.synthetic.supplies import Supplies, load_font, pick
+from training.artwork import emblems, figures, layouts, scripts, seals
 
 WORK = Path(__file__).parent / "work"
 SUPPLIES = WORK / "supplies"
 FAMILY = 4  # consecutive marks of a shelf share a style, and so make hard negatives
 SIZES = {"logo": 10000, "signature": 16000, "stamp": 7000, "print": 2000, "note": 5000, "page": 300}
-SIZES |= {"script": 2000}
+SIZES |= {"script": 2000, "seal": 3000, "emblem": 3000, "figure": 2000, "layout": 200}
+SIZES |= {"foreign": 500, "e_signature": 1000, "paraph": 2000}
 # Users search for marks that no model has seen, so the brands that are measured stay out.
 MEASURED_BRANDS = re.compile(
     "adidas|apple|bmw|citroen|cocacola|dhl|fedex|ferrari|ford|google|heineken|^hp|intel|mcdonald"
@@ -33,6 +36,45 @@ MEASURED_BRANDS = re.compile(
 class Artist:
     supplies: Supplies
     hands: list[str]
+    scripts: list[Supplies]
+    """The supplies once more for each other script."""
+    pictures: list[Pixels]
+
+    def _any_script(self, rng: Generator) -> Supplies:
+        return pick(rng, self.scripts) if rng.random() < 0.3 else self.supplies
+
+    def seal(self, style: Generator, rng: Generator) -> Ink:
+        return seals.seal(style, rng, self._any_script(style))
+
+    def emblem(self, style: Generator, rng: Generator) -> Pixels:
+        return emblems.emblem(rng, self._any_script(rng), self.pictures)
+
+    def figure(self, style: Generator, rng: Generator) -> Pixels:
+        return figures.figure(rng, self._any_script(rng))
+
+    def layout(self, style: Generator, rng: Generator) -> Pixels:
+        return layouts.layout(rng, self._any_script(rng))
+
+    def foreign(self, style: Generator, rng: Generator) -> Ink:
+        script = pick(rng, self.scripts)
+        return drawing.text(script.phrase(rng, 1, 4), pick(rng, script.text_fonts), 24)
+
+    def e_signature(self, style: Generator, rng: Generator) -> Ink:
+        """A name set in a handwriting font, as e-signing services do."""
+        name = self.supplies.phrase(rng, 2, 3).title()[:20]
+        return shrink(trim(drawing.text(name, pick(rng, self.hands), 56)), 280)
+
+    def paraph(self, style: Generator, rng: Generator) -> Ink:
+        """A signature with no legible name: loops and spikes, as much of the world signs."""
+        words = [
+            signatures.scrawl(rng, rng.integers(7), rng.uniform(-0.2, 0.9), rng.uniform(0.2, 0.9))
+            for _ in range(rng.integers(1, 3))
+        ]
+        ink = drawing.row(words, rng.integers(-12, 0), rng.random())
+        ink = resize(ink, 200, int(200 * np.exp(rng.uniform(-1.1, 0.1))))
+        for _ in range(5):
+            ink = signatures.flourished(rng, ink)
+        return _pen_path(shrink(ink, 260))
 
     def logo(self, style: Generator, rng: Generator) -> Ink:
         return shrink(logos.logo(style, rng, self.supplies), 240)
@@ -121,6 +163,7 @@ def _pen_path(ink: Ink) -> Ink:
     return cv2.convertScaleAbs(cv2.GaussianBlur(path, (3, 3), 0.7), alpha=1.9)
 
 
+@cache
 def load_artist() -> Artist:
     def files(pattern: str) -> list[str]:
         return sorted(map(str, SUPPLIES.glob(pattern)))
@@ -143,7 +186,22 @@ def load_artist() -> Artist:
         word.lower() for word in words if word.isascii() and word.isalpha() and 2 < len(word) < 11
     ]
     display = files("display/*") * 2 + [f for f in fonts if re.search("Bold|Demi|Z003", f)]
-    return Artist(Supplies(text_fonts, display, icons, words), files("hands/*"))
+    latin = Supplies(text_fonts, display, icons, words)
+    others = scripts.other_scripts(latin, SUPPLIES / "world")
+    return Artist(latin, files("hands/*"), others, _colour_pictures(*files("world/**/*Emoji.ttf")))
+
+
+def _colour_pictures(font: str) -> list[Pixels]:
+    """Plants, animals, buildings and tools."""
+    pictures = []
+    for code in (*range(0x1F300, 0x1F440), *range(0x1F680, 0x1F6C0), *range(0x1F980, 0x1F9B0)):
+        image = Image.new("RGB", (136, 128), "white")
+        ImageDraw.Draw(image).text(
+            (0, 0), chr(code), font=load_font(font, 109), embedded_color=True
+        )
+        if np.min(image) < 150:
+            pictures.append(255 - trim(255 - np.array(image)))
+    return pictures
 
 
 def _svg(file: str) -> Ink:

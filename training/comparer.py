@@ -20,12 +20,12 @@ def main() -> None:
     options = loop.arguments("comparer", steps=6000)
     model, edits = Comparer(), Edits(options.data, options.seed)
 
-    def loss_of(rng: Generator, step: int) -> Tensor:
+    def draw(rng: Generator) -> list[Tensor]:
         frame = pick(rng, FRAMES)
-        pairs, changes = (
-            torch.from_numpy(np.stack(part))
-            for part in zip(*(edits.draw(rng, frame) for _ in range(PAIRS)), strict=True)
-        )
+        parts = zip(*(edits.draw(rng, frame) for _ in range(PAIRS)), strict=True)
+        return [torch.from_numpy(np.stack(part)) for part in parts]
+
+    def loss_of(pairs: Tensor, changes: Tensor) -> Tensor:
         logits = model(pairs.float().contiguous(memory_format=torch.channels_last))[:, 0].float()
         # The verdict rests on the strongest cell, so that one gets a loss of its own.
         cells = functional.binary_cross_entropy_with_logits(logits, changes)
@@ -34,8 +34,8 @@ def main() -> None:
         )
         return 10 * cells + whole / 2
 
-    loop.train(model, loss_of, options)
-    export(model, options.to, (2, 128, 128), {2: "height", 3: "width"})
+    loop.train(model, draw, loss_of, options)
+    export(model, options.to, [torch.zeros(1, 2, 128, 128)], {2: "height", 3: "width"})
 
 
 if __name__ == "__main__":

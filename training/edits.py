@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from inkdex.marks import Box, Size, size_of
 from inkdex.methods.comparison.alignment import align
-from inkdex.methods.ink import lift
+from inkdex.methods.ink import normalise_background
 from inkdex.pixels import Floats, Ink, fit, rescale, resize, shrink, trim
 from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.edits import edited
@@ -30,7 +30,7 @@ def real_pairs(data: Path, seed: int) -> list[list[tuple[Ink, Ink]]]:
         for label in page.labels:
             if label.kind != "signature" and label.identity:
                 copies[label.identity].append(
-                    trim(lift(shrink(Box(*label.box).cut(page.gray()), 240)))
+                    trim(normalise_background(shrink(Box(*label.box).cut(page.gray()), 240)))
                 )
     found = []
     for inks in copies.values():

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from inkdex.methods.learned.inputs import FRAME, framed
+from inkdex.methods.learned.inputs import framed
 from inkdex.pixels import Floats, Ink
 from training import loop
 from training.export import export, quantise
@@ -20,9 +20,11 @@ MINE_EVERY = 1000  # steps between searches for hard negatives
 
 def info_nce(vectors: Tensor) -> Tensor:
     """Each view must pick its partner, the row beside it, from all the others."""
-    with torch.autocast("cpu", enabled=False):
+    with torch.autocast(vectors.device.type, enabled=False):
         logits = (vectors @ vectors.T / TEMPERATURE).fill_diagonal_(-torch.inf)
-        return functional.cross_entropy(logits, torch.arange(len(vectors)) ^ 1)
+        return functional.cross_entropy(
+            logits, torch.arange(len(vectors), device=vectors.device) ^ 1
+        )
 
 
 @torch.no_grad()
@@ -61,15 +63,19 @@ def main() -> None:
         model.train()
         return functional.normalize(torch.cat(parts)).numpy()
 
-    def loss_of(rng: Generator, step: int) -> Tensor:
-        if step % MINE_EVERY == 0 and step < options.steps:
-            pairs.find_look_alikes(embed)
-        return sum(map(info_nce, model.heads(loop.batch(pairs.draw(rng))))) / 2
+    def draw(rng: Generator) -> list[Tensor]:
+        return [loop.batch(pairs.draw(rng))]
 
-    loop.train(model, loss_of, options)
+    def loss_of(views: Tensor) -> Tensor:
+        return sum(map(info_nce, model.heads(views))) / 2
+
+    for until in (*range(MINE_EVERY, options.steps, MINE_EVERY), options.steps):
+        if loop.train(model, draw, loss_of, options, until) and until < options.steps:
+            pairs.find_look_alikes(embed)
     fit_mix(model, pairs, options.seed)
-    export(model, options.to, (1, *FRAME[::-1]), {0: "marks"})
-    quantise(options.to, [loop.batch(pairs.draw(np.random.default_rng(options.seed)))], "mix")
+    sample = draw(np.random.default_rng(options.seed))
+    export(model, options.to, sample, {0: "marks"})
+    quantise(options.to, [sample], ("early.0", "mix"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Writes a trained network as an ONNX file."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,47 +13,52 @@ from torch import Tensor, nn
 WEIGHTED = ("Conv", "Gemm", "MatMul")
 
 
-def export(model: nn.Module, to: Path, size: tuple[int, ...], free_axes: dict[int, str]) -> None:
+def export(model: nn.Module, to: Path, sample: Sequence[Tensor], free_axes: dict[int, str]) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
+    names = list(inspect.signature(model.forward).parameters)
+    axes = {name: {axis: f"{name}_{word}" for axis, word in free_axes.items()} for name in names}
     # The tracing exporter, because the newer one writes source paths into the file.
     torch.onnx.export(
         model.eval(),
-        (torch.zeros(1, *size),),
+        tuple(sample),
         to,
-        input_names=["ink"],
+        input_names=names,
         output_names=["out"],
-        dynamic_axes={"ink": free_axes},
+        dynamic_axes=axes,
         dynamo=False,
     )
 
 
 class _Samples(quantization.CalibrationDataReader):
-    def __init__(self, batches: Iterable[Tensor]) -> None:
-        self._feeds = ({"ink": batch.contiguous().numpy()} for batch in batches)
+    def __init__(self, names: list[str], samples: Iterable[Sequence[Tensor]]) -> None:
+        self._feeds = (
+            {name: tensor.contiguous().numpy() for name, tensor in zip(names, sample, strict=True)}
+            for sample in samples
+        )
 
     def get_next(self) -> dict | None:
         return next(self._feeds, None)
 
 
-def quantise(file: Path, batches: Iterable[Tensor], last_layer: str) -> None:
-    """Make a network three times as fast with 8-bit integers, scaled to fit `batches`.
+def quantise(file: Path, samples: Iterable[Sequence[Tensor]], in_floats: Sequence[str]) -> None:
+    """Make a network faster with 8-bit integers, scaled to fit `samples`.
 
-    The first layer is quicker in floats, and the last would coarsen the output. Weights
-    keep to 7 bits, as processors without VNNI overflow on 8.
+    `in_floats` names the modules to leave: a first layer is quicker in floats, and a last would
+    coarsen the output. Weights keep to 7 bits, as processors without VNNI overflow on 8.
     """
     with TemporaryDirectory() as scratch:
         quantization.quant_pre_process(
             file, plain := Path(scratch, "plain.onnx"), skip_symbolic_shape=True
         )
-        layers = [node.name for node in onnx.load(plain).graph.node if node.op_type in WEIGHTED]
-        ends = [name for name in layers if f"/{last_layer}/" in name]
+        graph = onnx.load(plain).graph
+        layers = [node.name for node in graph.node if node.op_type in WEIGHTED]
         quantization.quantize_static(
             plain,
             file,
-            _Samples(batches),
+            _Samples([given.name for given in graph.input], samples),
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
-            op_types_to_quantize=[*WEIGHTED, "Add", "Relu", "Resize"],
-            nodes_to_exclude=[layers[0], *ends],
+            op_types_to_quantize=[*WEIGHTED, "Add", "Concat", "Relu", "Resize"],
+            nodes_to_exclude=[name for name in layers if {*in_floats} & {*name.split("/")}],
         )

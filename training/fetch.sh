@@ -18,8 +18,13 @@ display=(lobster pacifico abril-fatface alfa-slab-one anton audiowide bungee cin
   kaushan-script black-ops-one stardos-stencil oswald michroma bevan limelight fredoka berkshire-swash
   graduate faster-one racing-sans-one pinyon-script archivo-black londrina-outline)
 
-apt-get download "${debian[@]}"
-for file in *.deb; do dpkg -x "$file" debian && rm "$file"; done
+extract() { # folder, then Debian packages
+  local folder=$1 && shift
+  apt-get download "$@"
+  for file in *.deb; do dpkg -x "$file" "$folder" && rm "$file"; done
+}
+extract debian "${debian[@]}"
+extract world fonts-noto-core fonts-noto-color-emoji fonts-wqy-microhei
 
 unpack() { # folder, then npm packages
   local folder=$1 && shift && mkdir -p "$folder"

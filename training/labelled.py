@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from inkdex.methods.learned.inputs import page_ink
-from inkdex.pixels import Gray, Ink
+from inkdex.pixels import Gray, Ink, Pixels
 
 SETS = ("tobacco800", "staver")
 
@@ -29,6 +29,10 @@ class LabelledPage:
     labels: list[Label]
     stamps_labelled: bool
 
+    def pixels(self) -> Pixels:
+        image = Image.open(self.path)
+        return np.array(image.convert("L" if image.mode in ("1", "L") else "RGB"))
+
     def gray(self) -> Gray:
         return np.array(Image.open(self.path).convert("L"))
 
@@ -36,8 +40,8 @@ class LabelledPage:
         return page_ink(self.gray())
 
 
-def training_pages(data: Path) -> Iterator[LabelledPage]:
-    for name in SETS:
+def training_pages(data: Path, sets: Sequence[str] = SETS) -> Iterator[LabelledPage]:
+    for name in sets:
         labels = defaultdict(list)
         for row in _rows(data / name / "marks.csv"):
             box = tuple(int(row[key]) for key in "xywh")
@@ -45,8 +49,13 @@ def training_pages(data: Path) -> Iterator[LabelledPage]:
         for row in _rows(data / name / "pages.csv"):
             if row["split"] == "train":
                 yield LabelledPage(
-                    data / name / "pages" / row["file"], labels[row["file"]], name == "staver"
+                    data / name / "pages" / row["file"], labels[row["file"]], name != "tobacco800"
                 )
+
+
+def training_documents(data: Path) -> list[Path]:
+    rows = _rows(data / "documents" / "documents.csv")
+    return [data / "documents" / "files" / row["file"] for row in rows if row["split"] == "train"]
 
 
 def held_out_signers(pages: list[LabelledPage]) -> set[str]:

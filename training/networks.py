@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inkdex.marks import KINDS
 from inkdex.methods.learned.inputs import FRAME
 
-KINDS = ("logo", "signature", "stamp")
 VECTOR = 256  # numbers that describe a mark
 STROKE_WEIGHT = 6  # pooled features are all positive, so they vary far less than their length
 
@@ -30,30 +30,38 @@ class Residual(nn.Module):
 
 
 class Detector(nn.Module):
-    """Ink (n, 1, h, w), sides divisible by 64, to (n, 7, h/16, w/16).
+    """Ink (n, 1, h, w) and chroma (n, 2, h/2, w/2), h and w divisible by 64, to (n, 15, h/16, w/16).
 
-    A cell holds a logit for each kind, then its mark's centre as an offset in cells, then the
-    logarithm of the mark's width and height in cells.
+    For each kind, a cell holds a logit, then the mark's centre as an offset in cells, then the
+    logarithm of its width and height in cells. So a seal and a signature can share a cell.
     """
 
     def __init__(self) -> None:
         super().__init__()
         self.fine = nn.Sequential(
-            conv(1, 16, 4, 6), conv(16, 32, 2), conv(32, 32), conv(32, 64, 2), Residual(64)
+            conv(1, 16, 4, 6), conv(32, 32, 2), conv(32, 32), conv(32, 64, 2), Residual(64)
         )
+        self.colour = conv(2, 16, 2, 4)
         self.middle = nn.Sequential(conv(64, 96, 2), Residual(96))
         self.coarse = nn.Sequential(conv(96, 128, 2), Residual(128), conv(128, 96, size=1))
+        self.context = Residual(96)
         self.merge = nn.Sequential(conv(96, 96), conv(96, 64, size=1))
         self.head = conv(64, 64)
-        self.out = nn.Conv2d(64, len(KINDS) + 4, 1)
-        self.out.bias.data = torch.tensor([-5.0] * len(KINDS) + [0, 0, 1.6, 1])
+        self.refine = Residual(64)
+        self.out = nn.Conv2d(64, 5 * len(KINDS), 1)
+        for block in (self.context, self.refine):
+            nn.init.constant_(block.body[1][1].weight, 0.02)  # it starts as nearly the identity
 
-    def forward(self, ink: Tensor) -> Tensor:
-        fine = self.fine(ink / 255)
+    def forward(self, ink: Tensor, chroma: Tensor) -> Tensor:
+        fine = self.fine[0](ink / 255)
+        fine = torch.cat([fine, self.colour(chroma / 32)], 1)
+        for layer in list(self.fine)[1:]:
+            fine = layer(fine)
         middle = self.middle(fine)
-        middle = self.merge(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
-        features = self.head(fine + functional.interpolate(middle, scale_factor=2))
-        with torch.autocast("cpu", enabled=False):
+        middle = middle + functional.interpolate(self.coarse(middle), scale_factor=2)
+        middle = self.merge(self.context(middle))
+        features = self.refine(self.head(fine + functional.interpolate(middle, scale_factor=2)))
+        with torch.autocast(ink.device.type, enabled=False):
             return self.out(features.float())
 
 

@@ -1,4 +1,4 @@
-"""Train the compass, which tells which way up a page lies: python -m training.orientation DATA"""
+"""Train the network that tells which way up a page lies: python -m training.orientation DATA"""
 
 import numpy as np
 import torch
@@ -6,12 +6,14 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from inkdex.pixels import turn
+from inkdex.methods.learned.inputs import page_ink
+from inkdex.pixels import Ink, to_gray, turn
 from training import loop
-from training.capture import HEIGHT, WIDTH
 from training.export import export, quantise
 from training.networks import Orientation
-from training.scenes import Scenes
+from training.pages.capture import capture
+from training.pages.scene import HEIGHT, WIDTH
+from training.pages.scenes import Scenes
 
 PAGES = 4  # in a batch, each at all four turns
 SIDE = 384  # pixels of the square that is cut from a page
@@ -21,19 +23,22 @@ def main() -> None:
     options = loop.arguments("orientation", steps=8000)
     model, scenes = Orientation(), Scenes(options.data, options.seed)
 
-    def loss_of(rng: Generator, step: int) -> Tensor:
+    def ink_of(rng: Generator) -> Ink:
+        return page_ink(to_gray(capture(rng, scenes.bare(rng)).image))
+
+    def draw(rng: Generator) -> tuple[Tensor, Tensor]:
         squares = []
-        for page in (scenes.bare(rng) for _ in range(PAGES)):
+        for page in (ink_of(rng) for _ in range(PAGES)):
             for quarters in range(4):
                 top, left = rng.integers((HEIGHT - SIDE, WIDTH - SIDE))
                 squares.append(turn(page[top : top + SIDE, left : left + SIDE], 90 * quarters))
-        return functional.cross_entropy(model(loop.batch(squares)), torch.arange(4).repeat(PAGES))
+        return loop.batch(squares), torch.arange(4).repeat(PAGES)
 
-    loop.train(model, loss_of, options)
-    export(model, options.to, (1, HEIGHT, WIDTH), {2: "height", 3: "width"})
+    loop.train(model, draw, lambda ink, turns: functional.cross_entropy(model(ink), turns), options)
     rng = np.random.default_rng(options.seed)
-    pages = (loop.batch([turn(scenes.bare(rng), 90 * number)]) for number in range(60))
-    quantise(options.to, pages, "out")
+    samples = [[loop.batch([turn(ink_of(rng), 90 * number)])] for number in range(60)]
+    export(model, options.to, samples[0], {2: "height", 3: "width"})
+    quantise(options.to, samples, ("body.0", "out"))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,10 @@ def to_gray(image: Pixels) -> Gray:
     return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
+def to_rgb(image: Pixels) -> Pixels:
+    return image if image.ndim == 3 else cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
+
+
 def resize(image: Pixels, width: int, height: int) -> Pixels:
     """Resize without aliasing.
 
@@ -60,7 +64,7 @@ def rim(image: Pixels) -> Pixels:
 
 def trim(ink: Ink) -> Ink:
     """Cut off the bare margin. Bare paper comes back whole."""
-    x, y, w, h = cv2.boundingRect((ink > VISIBLE_INK).view(np.uint8))
+    x, y, w, h = cv2.boundingRect((to_gray(ink) > VISIBLE_INK).view(np.uint8))
     return ink[y : y + h, x : x + w] if w else ink
 
 
@@ -68,19 +72,24 @@ def turn(ink: Ink, degrees: float) -> Ink:
     """Rotate anticlockwise, on a canvas that grows to hold the corners."""
     if degrees % 90 == 0:
         return np.ascontiguousarray(np.rot90(ink, int(degrees // 90)))
-    height, width = ink.shape
+    height, width = ink.shape[:2]
     move = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, 1)
     size = np.ceil(np.abs(move[:, :2]) @ (width, height))
     move[:, 2] += (size - (width, height)) / 2
     return cv2.warpAffine(ink, move, (int(size[0]), int(size[1])))
 
 
-def to_png(picture: Gray) -> bytes:
-    return cv2.imencode(".png", picture)[1].tobytes()
+def to_png(picture: Pixels) -> bytes:
+    return cv2.imencode(".png", _swap_red_and_blue(picture))[1].tobytes()
 
 
-def from_png(png: bytes) -> Gray:
-    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE))
+def from_png(png: bytes) -> Pixels:
+    return _swap_red_and_blue(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_ANYCOLOR))
+
+
+def _swap_red_and_blue(image: Any) -> Pixels:
+    """OpenCV's codecs keep colours in BGR order."""
+    return np.asarray(image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR))
 
 
 def quantile(image: Gray, share: float) -> int:

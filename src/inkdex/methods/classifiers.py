@@ -1,6 +1,5 @@
 """The default way to choose a name, from rows of examples and the numbers of their names."""
 
-
 from inkdex.methods.interface import Choose
 from inkdex.pixels import Floats
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from inkdex.errors import InkdexError
-from inkdex.pixels import Floats, Ink
+from inkdex.pixels import Floats, Pixels
 
 WEIGHTS = Path(__file__).parent / "weights"
 Device = Literal["cpu", "cuda"]
@@ -18,10 +18,14 @@ PROVIDERS: dict[Device, str] = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExec
 _device: ContextVar[Device] = ContextVar("device", default="cpu")
 
 
-def run(network: str, pictures: Ink) -> Floats:
-    """Feed (n, channels, height, width) ink to a network."""
+def run(network: str, *inputs: Pixels | Floats) -> Floats:
+    """Feed a network its inputs in order. Pictures are (n, channels, height, width)."""
     session = _session(network, _device.get())
-    return np.asarray(session.run(None, {"ink": pictures.astype(np.float32)})[0])
+    feeds = {
+        slot.name: np.ascontiguousarray(given, np.float32)
+        for slot, given in zip(session.get_inputs(), inputs, strict=True)
+    }
+    return np.asarray(session.run(None, feeds)[0])
 
 
 @contextmanager

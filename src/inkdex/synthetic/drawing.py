@@ -58,7 +58,7 @@ def stack(pieces: Sequence[Ink], gap: Number, align: float = 0.5) -> Ink:
     """One piece below the other; `align` runs from 0 (left) to 1 (right)."""
     width = max(piece.shape[1] for piece in pieces)
     height = sum(len(piece) + max(0, round(gap)) for piece in pieces)
-    canvas, y = np.zeros((height, width), np.uint8), 0
+    canvas, y = np.zeros((height, width, *pieces[0].shape[2:]), np.uint8), 0
     for piece in pieces:
         lay(canvas, piece, (width - piece.shape[1]) * align, y)
         y += len(piece) + round(gap)
@@ -67,7 +67,8 @@ def stack(pieces: Sequence[Ink], gap: Number, align: float = 0.5) -> Ink:
 
 def row(pieces: Sequence[Ink], gap: Number, align: float = 0.5) -> Ink:
     """One piece beside the other; `align` runs from 0 (top) to 1 (bottom)."""
-    return np.ascontiguousarray(stack([piece.T for piece in pieces], gap, align).T)
+    column = stack([piece.swapaxes(0, 1) for piece in pieces], gap, align)
+    return np.ascontiguousarray(column.swapaxes(0, 1))
 
 
 def inset(outer: Ink, inner: Ink) -> Ink:

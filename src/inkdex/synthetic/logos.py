@@ -13,7 +13,7 @@ SIDE = 160  # pixels of an emblem; about what a 150 dpi scan gives
 
 def logo(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     """Draw a logo. Equal `style` with different `rng` gives look-alikes in one layout."""
-    layout = pick(style, [picture, picture, _badge, _badge, _crest, _word_mark, _lockup, _lockup])
+    layout = pick(style, [picture, picture, badge, badge, crest, _word_mark, _lockup, _lockup])
     return trim(layout(style, rng, supplies))
 
 
@@ -75,7 +75,7 @@ def _engraved(rng: Generator, art: Ink) -> Ink:
     return cv2.max(np.pad(art * (shade > -0.4), 2), drawing.outlined(art, 2))
 
 
-def _badge(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
+def badge(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     """A picture or a word inside a frame."""
     worded = style.random() < 0.3
     width = int(SIDE * (style.uniform(1.2, 2.2) if worded else pick(style, [1, 1, 1, 0.8, 1.3])))
@@ -93,12 +93,12 @@ def _badge(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     return drawing.inset(frame, fit(inner, max(inner.shape) * scale))
 
 
-def _crest(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
+def crest(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     """A badge between two supporters, with a crown and a banner."""
     supporter = trim(turn(picture(style, rng, supplies), style.uniform(-30, 30)))
     supporter = resize(supporter, int(style.integers(35, 75)), int(style.integers(60, 110)))
-    badge = fit(_badge(style, rng, supplies), 90)
-    parts = [drawing.row([supporter, badge, supporter[:, ::-1]], style.integers(-12, 3), 0.8)]
+    shield = fit(badge(style, rng, supplies), 90)
+    parts = [drawing.row([supporter, shield, supporter[:, ::-1]], style.integers(-12, 3), 0.8)]
     if style.random() < 0.7:
         parts.insert(0, fit(picture(style, rng, supplies), style.uniform(35, 70)))
     if style.random() < 0.7:
@@ -127,7 +127,7 @@ def _word_mark(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
 
 def _lockup(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     """A picture with the name beside, below or across it."""
-    art = pick(style, [picture, _badge])(style, rng, supplies)
+    art = pick(style, [picture, badge])(style, rng, supplies)
     name, place = _word_mark(style, rng, supplies), style.random()
     if place < 0.4:
         return drawing.row([fit(art, style.uniform(60, 130)), shrink(name, 240)], 8)

@@ -13,7 +13,7 @@ MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", 
 
 def stamp(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     """Draw a stamp. Equal `style` with different `rng` gives look-alikes in one layout."""
-    layouts = [_address, _address, _address, _notice, _notice, _dater, _round, _round, _form]
+    layouts = [address, address, address, _notice, _notice, _dater, _round, _round, form]
     return trim(pick(style, [*layouts, _pictorial, _pictorial])(style, rng, supplies))
 
 
@@ -25,7 +25,7 @@ def _framed(style: Generator, piece: Ink, chance: float) -> Ink:
     return piece
 
 
-def _address(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
+def address(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     font, lines = pick(style, supplies.text_fonts), []
     shared = np.random.default_rng(style.integers(2**32))  # departments share their address
     for line in range(pick(style, [1, 2, 2, 3, 3, 4, 4, 5, 6])):
@@ -46,18 +46,18 @@ def _notice(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     return _framed(style, drawing.text(words, font, 40, pick(style, [0, 1])), 0.45)
 
 
-def _date(rng: Generator) -> str:
+def date(rng: Generator) -> str:
     return f"{rng.integers(1, 29):02} {pick(rng, MONTHS)} {rng.integers(1960, 2040)}"
 
 
 def _dater(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     font = pick(style, supplies.text_fonts)
-    lines = [supplies.word(rng).upper(), _date(rng), supplies.phrase(rng, 1, 2).title()]
+    lines = [supplies.word(rng).upper(), date(rng), supplies.phrase(rng, 1, 2).title()]
     parts = [drawing.text(line, font, 28, pick(style, [0, 1])) for line in lines]
-    form = style.random()
-    if form < 0.5:
+    shape = style.random()
+    if shape < 0.5:
         return _framed(style, drawing.stack(parts[: style.integers(2, 4)], 14), 0.5)
-    strip = parts[1] if form < 0.7 else drawing.row(parts[:2], 24)
+    strip = parts[1] if shape < 0.7 else drawing.row(parts[:2], 24)
     return resize(strip, int(strip.shape[1] * style.uniform(0.6, 1)), len(strip))
 
 
@@ -73,7 +73,7 @@ def _round(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     return resize(seal, pick(style, [side, side, side, 290]), side)
 
 
-def _form(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
+def form(style: Generator, rng: Generator, supplies: Supplies) -> Ink:
     font, width = pick(style, supplies.text_fonts), int(style.integers(220, 340))
     rows = []
     for _ in range(style.integers(2, 6)):

@@ -7,7 +7,7 @@ import numpy as np
 from inkdex.marks import KINDS, Box, Mark, Size, size_of
 from inkdex.methods import networks
 from inkdex.methods.learned.inputs import PAGE_SIDE, STRIDE, page_ink
-from inkdex.pixels import Floats, Gray, Ink, fit, turn
+from inkdex.pixels import Floats, Gray, Ink, Pixels, fit, to_gray, turn
 
 TILE = 64  # pixels; the network halves its input six times
 MOST_ENLARGED = 2  # times; a thumbnail has no more to show
@@ -27,11 +27,24 @@ class Detection:
     """Degrees anticlockwise that set the page upright."""
 
 
+def upright_turn(page: Pixels) -> int:
+    """Degrees anticlockwise that set a page upright."""
+    return _turn_of(_reduced(page))
+
+
+def _reduced(page: Pixels) -> Ink:
+    return page_ink(to_gray(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape)))))
+
+
+def _turn_of(ink: Ink) -> int:
+    votes = _look("orientation", ink)
+    return -90 * int(votes.argmax()) if votes.max() - votes[0] > CLEARLY_TURNED else 0
+
+
 def find_marks(page: Gray, min_score: float) -> Detection:
     """A page that lies sideways or upside down is set upright first."""
-    ink = page_ink(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape))))
-    votes = _look("orientation", ink)
-    degrees = -90 * int(votes.argmax()) if votes.max() - votes[0] > CLEARLY_TURNED else 0
+    ink = _reduced(page)
+    degrees = _turn_of(ink)
     frame = size_of(page.T if degrees % 180 else page)
     marks = marks_in(turn(ink, degrees), frame, min_score)
     return Detection([replace(m, box=m.box.turned(frame, -degrees)) for m in marks], degrees)

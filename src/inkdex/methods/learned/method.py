@@ -15,9 +15,10 @@ from inkdex.methods.ink import (
     stored_picture,
     without_intruders,
 )
-from inkdex.methods.interface import Candidate, QueryFeatures, Thresholds
+from inkdex.methods.interface import Candidate, QueryFeatures
 from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks
+from inkdex.methods.learned.manifest import load_manifest
 from inkdex.methods.spotting.extraction import is_photo
 from inkdex.methods.spotting.voting import Voting
 from inkdex.pixels import Floats, Ink, Pixels, to_gray, turn
@@ -30,21 +31,16 @@ PICTURE_SIDE = 288  # pixels, at most
 MOST = 0.6  # share of a query's ink that a cut must keep to pass for the whole mark
 SAME_CUT = 0.9  # IoU from which another cut of a query adds nothing
 
-# From `python -m training.calibrate`. With `--strangers`, crowding keeps precision above 0.95.
-THRESHOLDS: dict[Kind, Thresholds] = {
-    "logo": Thresholds(match=0.68, name=0.56, doubt=0.38, group=0.53, crowding=0.025),
-    "signature": Thresholds(match=0.63, name=0.52, doubt=0.42, group=0.48, crowding=0.063),
-    "stamp": Thresholds(match=0.75, name=0.62, doubt=0.42, group=0.62, crowding=0.04),
-}
+MANIFEST = load_manifest()
 
 
 class Learned(Voting):
     layer = "learned"
-    version = "learned-2"
-    detector_version = "learned-2"
+    version = MANIFEST.embedder_version
+    detector_version = MANIFEST.detector_version
     width = 256
-    sure = 0.4
-    thresholds = THRESHOLDS
+    sure = MANIFEST.sure
+    thresholds = MANIFEST.thresholds
     classifiers = MappingProxyType({"nn": nearest_neighbour})
 
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:

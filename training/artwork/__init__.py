@@ -1,0 +1,1 @@
+"""Generated pictures that only training needs: seals, colour logos, figures and layouts."""

@@ -1,0 +1,1 @@
+"""Whole training pages with their marks boxed."""
