@@ -3,6 +3,7 @@ import random
 import shlex
 import shutil
 import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -154,3 +155,27 @@ def test_a_file_past_the_limit_is_refused_unread(fresh, tmp_path):
     (tmp_path / "vast.pdf").touch()
     os.truncate(tmp_path / "vast.pdf", 1 << 40)
     assert fresh.index(tmp_path / "vast.pdf").failures[0].cause == "it is larger than 8 GiB"
+
+
+BEHIND_A_MOUNT = """
+import sys, inkdex
+writable, read_only, *scans = sys.argv[1:]
+reader = inkdex.Archive(read_only)
+print(reader.status().files)
+for scan in scans:
+    with inkdex.Archive(writable) as writer:
+        writer.index(scan)
+    print(reader.status().files, len(reader.search(scan, box=(0, 0, 600, 300), top=9)))
+"""
+
+
+def test_a_reader_behind_a_read_only_mount_follows_a_writer(fresh, letters, tmp_path):
+    needs("unshare", "-rm")
+    fresh.index(letters / "a1.png")
+    fresh.close()
+    (view := tmp_path / "view").mkdir()
+    words = sys.executable, "-c", BEHIND_A_MOUNT, fresh.folder, view
+    words += letters / "b2.png", letters / "c1.png"
+    script = f"mount -o bind,ro {fresh.folder} {view} && {shlex.join(map(str, words))}"
+    done = subprocess.run(["unshare", "-rm", "sh", "-c", script], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["1", "2 2", "3 3"], done.stderr

@@ -1,10 +1,16 @@
+import multiprocessing
 import os
 import shutil
+import struct
+import subprocess
+import sys
 
 import pytest
+from PIL import Image
 from samples import crop, known, matched, sample, save
 
 import inkdex
+from inkdex.reading import files
 
 
 @pytest.fixture
@@ -63,3 +69,94 @@ def test_a_file_name_need_not_be_utf8(fresh, tmp_path):
     path = save(tmp_path / "a.pdf", known("a1.png")).rename(tmp_path / os.fsdecode(b"caf\xe9.pdf"))
     fresh.index(path)
     assert fresh.search(crop("logo", 2))[0].path == path
+
+
+def blank_pages(path, count):
+    first, *rest = [Image.new("1", (200, 200), 1)] * count
+    first.save(path, save_all=True, append_images=rest)
+    return path
+
+
+@pytest.mark.parametrize("name", ["long.pdf", "long.tif"])
+def test_an_interrupted_long_file_resumes_where_it_stopped(fresh, tmp_path, name):
+    def interrupt(progress):
+        if progress.pages_done > 20:
+            raise KeyboardInterrupt
+
+    long = blank_pages(tmp_path / name, 40)
+    with pytest.raises(KeyboardInterrupt):
+        inkdex.Archive(fresh.folder, progress=interrupt).index(long)
+    status = fresh.status()
+    assert status.pages == 24
+    assert "only some of its pages" in status.failures[0].cause
+    assert fresh.index(long).pages == 16
+    assert (fresh.status().pages, fresh.status().failures) == (40, [])
+    assert fresh.index(long).unchanged == 1
+
+
+@pytest.fixture
+def oversized(tmp_path):
+    """A TIFF of 10 pages, of which page 9 claims 20,000 pixels a side."""
+    pages = [Image.new("1", (side, side), 1) for side in [200] * 8 + [257, 200]]
+    pages[0].save(path := tmp_path / "fax.tif", save_all=True, append_images=pages[1:])
+    content = path.read_bytes()
+    for tag in (256, 257):
+        entry = struct.pack("<HHI", tag, 4, 1)
+        content = content.replace(entry + struct.pack("<I", 257), entry + struct.pack("<I", 20_000))
+    path.write_bytes(content)
+    return path
+
+
+def test_one_oversized_page_is_refused_and_the_others_are_indexed(fresh, oversized):
+    for pages in (9, 0):
+        report = fresh.index(oversized)
+        assert report.pages == pages
+        assert report.failures[0].cause.startswith("page 9 was refused")
+        assert (fresh.status().pages, len(fresh.status().failures)) == (9, 1)
+
+
+def test_a_refused_page_costs_detect_that_page_and_verify_its_verdict(fresh, oversized):
+    pages, checks = fresh.detect(oversized), fresh.verify(oversized, require="signature")
+    assert [page.page for page in pages] == [*range(1, 9), 10]
+    assert (len(pages.failures), len(checks.failures), checks) == (1, 1, [])
+
+
+def test_pages_of_an_older_detector_are_searchable_until_they_are_read_again(fresh, folder, run):
+    fresh.index(folder)
+    fresh.enroll("Alpha", crop("logo", 2))
+    stored, hits, space = [*fresh.files()], fresh.search(crop("logo", 2)), fresh._space
+    space.decisions.put(hits[0].mark, "right", "Alpha")
+    space.database.rows("UPDATE coverage SET detector = 'older'")
+    marks = fresh.status().marks
+    assert fresh.search(crop("logo", 2)) == hits
+    assert "6 pages came from an older detector" in run("status", "--index", fresh.folder).stdout
+    assert fresh.index(folder / "c1.png").outdated == 5
+    report = fresh.index(folder)
+    assert (report.indexed, report.outdated, fresh.status().marks) == (5, 0, marks)
+    assert [*fresh.files()] == stored
+    (decision,) = space.decisions.of_layer(space.layer())
+    assert decision.mark == fresh.search(crop("logo", 2))[0].mark != hits[0].mark
+
+
+def test_what_is_passed_over_is_named_until_it_is_gone(fresh, tmp_path, run):
+    notes = blank_pages(tmp_path / "scan.tif", 1).with_name("Łódź.txt")
+    notes.touch()
+    done = run("index", tmp_path, "--index", fresh.folder, "--json")
+    assert done.lines[0]["passed_over_files"] == [str(notes)]
+    assert notes.name in done.stderr
+    status = subprocess.check_output(
+        [sys.executable, "-m", "inkdex", "status", "--index", fresh.folder],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert notes.name.encode() in status
+    notes.unlink()
+    fresh.index(tmp_path)
+    assert fresh.status().passed_over_files == []
+
+
+def test_a_new_file_is_hashed_once(fresh, tmp_path, monkeypatch):
+    hashed, digest_of = [], files.digest_of
+    monkeypatch.setattr(files, "digest_of", lambda path: hashed.append(path) or digest_of(path))
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)  # so, no workers
+    assert fresh.index(blank_pages(tmp_path / "long.tif", 10)).pages == 10
+    assert hashed == [tmp_path / "long.tif"]

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 
 import pytest
+from PIL import Image
 from samples import crop, known, matched, png, save
 from servers import eventually, running
 
@@ -104,3 +105,73 @@ def test_the_commands_follow_an_inbox(archive, letters, tmp_path):
         shutil.copy(letters / "b2.png", inbox)
         eventually((filed / "Beta/b2.png").exists)
         assert any(json.loads(line)["indexed"] for line in indexing.stdout)
+
+
+def write_blanks(folder, *names):
+    """Small scans, each different from every other name's and of the same size."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        Image.new("L", (64, 64), 255 - ord(name) % 32).save(folder / f"{name}.bmp")
+    return folder
+
+
+def stems(archive, folder=None):
+    return sorted(file.path.stem for file in archive.files(folder))
+
+
+@pytest.mark.parametrize("top", ["top", "alias"])
+def test_a_folder_holds_the_files_of_the_folders_that_it_links_to(fresh, tmp_path, top):
+    (write_blanks(tmp_path / "top", "a") / "link").symlink_to("../real")
+    (write_blanks(tmp_path / "real", "b", "c") / "on").symlink_to("../further")
+    (tmp_path / "alias").symlink_to("top")
+    write_blanks(tmp_path / "further", "d")
+    fresh.index([tmp_path / top, write_blanks(tmp_path / "other", "e")])
+    assert stems(fresh, tmp_path / top) == ["a", "b", "c", "d"]
+    (tmp_path / "real/b.bmp").unlink()
+    assert fresh.index(tmp_path / top).removed == 1
+    assert fresh.remove_files(tmp_path / top) == 3
+    assert stems(fresh) == ["e"]
+
+
+def test_removing_a_dangling_link_leaves_its_targets_entry(fresh, tmp_path):
+    scans = write_blanks(tmp_path / "scans", "a")
+    (scans / "link.bmp").symlink_to("a.bmp")
+    fresh.index(scans)
+    (scans / "a.bmp").unlink()
+    assert fresh.remove_files(scans / "link.bmp") == 1
+    assert stems(fresh) == ["a"]
+
+
+@pytest.fixture
+def relinked(fresh, tmp_path):
+    """A folder that was indexed, and then moved and replaced by a link."""
+    old, new = tmp_path / "old", tmp_path / "new"
+    fresh.index(write_blanks(write_blanks(old, "a") / "deep", "b").parent)
+    old.symlink_to(old.rename(new))
+    return old, new
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_folder_that_became_a_link_is_not_indexed_twice(fresh, relinked, which):
+    assert fresh.index(relinked[which]).unchanged == 2
+    assert stems(fresh) == stems(fresh, relinked[1]) == ["a", "b"]
+
+
+def test_a_folder_that_became_a_link_can_be_relocated(fresh, relinked):
+    assert fresh.relocate(*relinked) == 2
+    assert stems(fresh, relinked[1]) == ["a", "b"]
+
+
+def test_a_folder_that_became_a_link_can_be_removed(fresh, relinked):
+    assert fresh.remove_files(relinked[0] / "deep/b.bmp") == 1
+    assert fresh.remove_files(relinked[0]) == 1
+
+
+def test_relocate_points_only_to_the_same_content(fresh, tmp_path):
+    fresh.index(old := write_blanks(tmp_path / "old", "a", "b", "c"))
+    with pytest.raises(inkdex.UsageError, match="None of the files"):
+        fresh.relocate(old, new := write_blanks(tmp_path / "new"))
+    (write_blanks(new, "a", "x") / "x.bmp").rename(new / "b.bmp")
+    with pytest.warns(UserWarning, match="2 of the files are missing or different"):
+        assert fresh.relocate(old, new) == 1
+    assert (stems(fresh, new), stems(fresh, old)) == (["a"], ["b", "c"])

@@ -149,12 +149,10 @@ def conclude(outcome: "inkdex.Batch[Any] | inkdex.IndexReport") -> None:
     finish(outcome.failures)
 
 
-def finish(failures: Sequence[UnreadableError], passed_over: int = 0) -> None:
-    """Report what was not read, and set the exit status."""
-    if passed_over:
-        say(f"Passed over {counted(passed_over, 'file')} of other types.")
+def finish(failures: Sequence[UnreadableError]) -> None:
+    """Report what could not be read, and set the exit status."""
     for error in failures:
-        say(f"Cannot read {shown(error.path)}: {error.cause}.")
+        say(str(type(error)(shown(error.path), error.cause)))
     if failures:
         raise click.exceptions.Exit(SOME_UNREADABLE)
 
