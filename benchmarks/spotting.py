@@ -16,17 +16,17 @@ import numpy as np
 from PIL import Image
 
 import inkdex
+from benchmarks import baselines
 from benchmarks.sets import INKDEX, Shared, crop, named, report
 from inkdex.jobs.queries import LARGEST_QUERY
 from inkdex.marks import Box, size_of
-from inkdex.matching.keypoints import find_spots as instances
+from inkdex.matching.keypoints import find_spots
 from inkdex.methods import load_method
 from inkdex.methods.published.binary import binarise
-from inkdex.methods.published.context import baselines
 from inkdex.methods.published.context.similarity import context_matches
 from inkdex.methods.spotting.extraction import SCAN_SIDE, SURROUND
 from inkdex.methods.spotting.points import STORED
-from inkdex.methods.spotting.text import non_text, non_text_by_rlsa
+from inkdex.methods.spotting.text import non_text
 from inkdex.pixels import fit, shrink
 from inkdex.reading.documents import read_page
 from inkdex.synthetic import logos, wear
@@ -58,7 +58,10 @@ def text_removal(shared: Shared, _: Path) -> None:
             if number % 5 == 0
             else np.zeros((0, 2), int)
         )
-        for name, layer in (("trees", non_text(binary)), ("RLSA", non_text_by_rlsa(binary))):
+        for name, layer in (
+            ("trees", non_text(binary)),
+            ("RLSA", baselines.non_text_by_rlsa(binary)),
+        ):
             mask = cv2.dilate(layer, np.ones((2 * SURROUND + 1,) * 2, np.uint8))
             figures[name, "logos kept"] += [
                 (b.cut(layer).sum() >= KEPT * b.cut(binary).sum(), 1) for b in boxes
@@ -276,7 +279,7 @@ def pair_time(shared: Shared, scratch: Path) -> None:
         times = [time.process_time()]
         peer.compare(peer.describe(query, enlarge_to=200), peer.describe(photo))
         times.append(time.process_time())
-        instances(
+        find_spots(
             context,
             context.references(read_page(query).image),
             context.extract(read_page(photo).image),

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from inkdex.marks import Box, size_of
 from inkdex.methods.published.binary import Components, binarise
@@ -20,12 +21,12 @@ from inkdex.synthetic import wear
 from inkdex.synthetic.supplies import pick
 from training.bank import shelf
 from training.labelled import LabelledPage, training_pages
-from training.published import save
+from training.operators import save_trees
 
 PASTED = 3  # generated logos tried on each page
 TEXT_SAMPLED, MARK_SAMPLED = 110, 40  # components of a page
 TALL = 24  # pixels; print in a signature's box is lower
-TREES, DEPTH = 100, 5
+TREES, DEPTH = 100, 6
 
 
 def examples(page: LabelledPage, logos: list[Ink], rng: Generator) -> tuple[Floats, Floats]:
@@ -41,9 +42,12 @@ def examples(page: LabelledPage, logos: list[Ink], rng: Generator) -> tuple[Floa
             box.cut(binary)[:] = logo
             marks.append(("logo", box))
     parts = Components.of(binary)
-    judged, features = component_features(binary, parts)
-    x, y, w, h = parts.boxes[judged].T
-    marked, unsure = np.zeros(len(judged), bool), h > 2 * TALL  # such as notes and unboxed stamps
+    classified, features = component_features(binary, parts)
+    x, y, w, h = parts.boxes[classified].T
+    marked, unsure = (
+        np.zeros(len(classified), bool),
+        h > 2 * TALL,
+    )  # such as notes and unboxed stamps
     for kind, box in marks:
         inside = (abs(x + w / 2 - box.x - box.w / 2) < box.w / 2) & (
             abs(y + h / 2 - box.y - box.h / 2) < box.h / 2
@@ -51,7 +55,7 @@ def examples(page: LabelledPage, logos: list[Ink], rng: Generator) -> tuple[Floa
         marked |= inside & ((h > TALL) | (kind == "logo") | (kind == "stamp") & (h > TALL / 2))
         unsure |= inside
     # A mark's larger pieces matter most, since the small ones follow their neighbours.
-    largest = np.flatnonzero(marked)[np.argsort(-parts.areas[judged][marked])[:MARK_SAMPLED]]
+    largest = np.flatnonzero(marked)[np.argsort(-parts.areas[classified][marked])[:MARK_SAMPLED]]
     chosen = np.concatenate(
         [largest, rng.permutation(np.flatnonzero(~marked & ~unsure))[:TEXT_SAMPLED]]
     )
@@ -68,35 +72,11 @@ def main() -> None:
     features, labels = (
         np.concatenate(part) for part in zip(*(p for p in pages if len(p[1])), strict=True)
     )
-    model = GradientBoostingClassifier(
-        n_estimators=TREES,
-        max_depth=DEPTH,
-        learning_rate=0.25,
-        max_features=8,
-        subsample=0.5,
-        min_samples_leaf=20,
-        init="zero",
-        random_state=options.seed,
-    ).fit(features, labels)
-    trees = [estimator.tree_ for estimator in model.estimators_[:, 0]]
-    roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-
-    def children(side: str) -> Floats:
-        own = [
-            np.where(getattr(t, side) < 0, np.arange(t.node_count), getattr(t, side)) for t in trees
-        ]
-        return np.concatenate([nodes + root for nodes, root in zip(own, roots, strict=True)])
-
-    save(
-        "text",
-        roots=roots,
-        depth=DEPTH,
-        left=children("children_left"),
-        right=children("children_right"),
-        feature=np.concatenate([tree.feature.clip(0) for tree in trees]),
-        threshold=np.concatenate([tree.threshold for tree in trees]),
-        value=np.concatenate([tree.value.ravel() for tree in trees]) * model.learning_rate,
+    tree = DecisionTreeClassifier(max_depth=DEPTH, max_features=8, min_samples_leaf=20)
+    model = AdaBoostClassifier(
+        tree, n_estimators=TREES, learning_rate=0.5, random_state=options.seed
     )
+    save_trees("text", model.fit(features, labels))
 
 
 if __name__ == "__main__":

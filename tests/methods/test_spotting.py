@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from samples import known, photo_with
 
+from benchmarks import baselines
 from inkdex.methods import load_method
 from inkdex.methods.published.binary import binarise
-from inkdex.methods.published.context import baselines
 from inkdex.methods.published.context.corners import corners
 from inkdex.methods.published.context.similarity import NO_CELL, cells, context_matches, support
 from inkdex.methods.published.keypoints.matching import exact_neighbours, tree_neighbours, two_stage
 from inkdex.methods.spotting.extraction import Extractor, is_photo
 from inkdex.methods.spotting.points import Points, sift_points
-from inkdex.methods.spotting.text import non_text, non_text_by_rlsa
+from inkdex.methods.spotting.text import non_text
 from inkdex.pixels import to_gray, turn
 from inkdex.synthetic import drawing
 from inkdex.synthetic.letters import design
@@ -68,7 +68,7 @@ def test_trees_mostly_agree_with_the_exact_search(points):
     assert np.mean(exact == rough) > 0.85
 
 
-@pytest.mark.parametrize(("remove", "kept"), [(non_text, 0.99), (non_text_by_rlsa, 0.75)])
+@pytest.mark.parametrize(("remove", "kept"), [(non_text, 0.99), (baselines.non_text_by_rlsa, 0.75)])
 def test_print_goes_and_the_logo_stays(remove, kept):
     letter = known("a2.jpg")
     binary = binarise(to_gray(letter.image))
@@ -77,8 +77,19 @@ def test_print_goes_and_the_logo_stays(remove, kept):
     assert layer[320:1200].sum() < 0.4 * binary[320:1200].sum()
 
 
+def test_print_goes_from_a_toned_page_too():
+    letter = known("a1.png")
+    page = to_gray(letter.image).copy()
+    page[-500:] = 140
+    assert is_photo(page)
+    kept, every = (Extractor(remove_text=remove).of_page(page) for remove in (non_text, None))
+    logo = letter.boxes["logo"].reframed(page.shape[::-1], kept.frame)
+    assert len(kept) < len(every) / 2
+    assert len(kept.within(logo)) >= len(every.within(logo)) > 20
+
+
 def test_only_photographs_pay_for_keypoints_by_default():
-    spotter = load_method("learned").spotter
+    spotter = load_method("learned")
     assert not any(is_photo(to_gray(known(name).image)) for name in ("a1.png", "a2.jpg", "a3.tif"))
     page = to_gray(known("a1.png").image)
     assert spotter.extract((page * np.linspace(0.6, 1, page.shape[1])).astype(np.uint8)) is None
@@ -113,6 +124,13 @@ def test_context_tells_repeated_parts_apart():
         return np.sum(np.abs(reference.places[rows] - image.places[columns]) < 3)
 
     assert right() > 1.5 * right(alpha=0) + 5
+
+
+def test_context_runs_until_the_matches_settle(points, monkeypatch):
+    image = sift_points(cv2.GaussianBlur(LOGO, (0, 0), 2), None, 0.04)
+    settled = set(zip(*context_matches(points, image), strict=True))
+    monkeypatch.setattr("inkdex.methods.published.context.similarity.CONVERGED", 0)
+    assert len(settled ^ set(zip(*context_matches(points, image), strict=True))) <= 1 < len(settled)
 
 
 def test_corners_of_a_square_and_none_of_a_disc():

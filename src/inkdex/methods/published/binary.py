@@ -33,6 +33,11 @@ class Components:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(binary, connectivity=8)
         return cls(labels, stats[1:, :4], stats[1:, 4])
 
+    @property
+    def centres(self) -> Floats:
+        """Of the boxes."""
+        return np.asarray(self.boxes[:, :2] + self.boxes[:, 2:] / 2)
+
     def box(self, n: int) -> Box:
         return Box(*self.boxes[n].tolist())
 

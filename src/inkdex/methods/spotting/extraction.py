@@ -50,13 +50,11 @@ class Extractor:
 
     def of_page(self, page: Gray) -> Points:
         if is_photo(page):
-            return self.of_photo(page)
+            return self._of_toned_page(page)
         small = shrink(page, SCAN_SIDE)
         if self.remove_text is None:
             return self.find(small, None, SCAN_CONTRAST)
-        mask = cv2.dilate(
-            self.remove_text(binarise(small)), np.ones((2 * SURROUND + 1,) * 2, np.uint8)
-        )
+        mask = _surroundings(self.remove_text(binarise(small)))
         parts = []
         for box in _windows(mask):
             window = box.grown(CONTEXT, CONTEXT) & Box(0, 0, *size_of(small))
@@ -67,8 +65,16 @@ class Extractor:
         return _spread(joined(size_of(small), parts), MOST_ON_SCAN)
 
     def of_photo(self, photo: Gray) -> Points:
-        side = min(np.clip(max(photo.shape), *PHOTO_SIDE), MOST_ENLARGED * max(photo.shape))
-        return self.find(fit(photo, side), None, PHOTO_CONTRAST)[:MOST_ON_PHOTO]
+        """With no text removal."""
+        return self.find(_photo_sized(photo), None, PHOTO_CONTRAST)[:MOST_ON_PHOTO]
+
+    def _of_toned_page(self, page: Gray) -> Points:
+        """Light marks are not ink, so here everything counts but the surroundings of print."""
+        if self.remove_text is None:
+            return self.of_photo(page)
+        ink = binarise(sized := _photo_sized(page))
+        mask = _surroundings(self.remove_text(ink)) | (1 - _surroundings(ink))
+        return self.find(sized, mask, PHOTO_CONTRAST)[:MOST_ON_PHOTO]
 
     def of_crop(self, crop: Gray, squeeze: tuple[float, float] = (1, 1)) -> Points:
         """`squeeze` narrows the crop first, as a slanted view would."""
@@ -76,9 +82,17 @@ class Extractor:
         width, height = (
             max(1, round(side * share)) for side, share in zip(size_of(sized), squeeze, strict=True)
         )
-        view = np.pad(resize(sized, width, height), SURROUND, constant_values=_ground(sized))
+        view = np.pad(resize(sized, width, height), SURROUND, constant_values=_background(sized))
         found = self.find(view, None, PHOTO_CONTRAST)[: int(MOST_IN_CROP * self.detail)]
         return replace(found, frame=(width, height), places=found.places - SURROUND * (1 + 1j))
+
+
+def _photo_sized(photo: Gray) -> Gray:
+    return fit(photo, min(np.clip(max(photo.shape), *PHOTO_SIDE), MOST_ENLARGED * max(photo.shape)))
+
+
+def _surroundings(ink: Ink) -> Ink:
+    return cv2.dilate(ink, np.ones((2 * SURROUND + 1,) * 2, np.uint8))
 
 
 def _spread(points: Points, most: int) -> Points:
@@ -91,8 +105,8 @@ def _spread(points: Points, most: int) -> Points:
     return points[order[np.argsort(turns, kind="stable")[:most]]]
 
 
-def _ground(crop: Gray) -> float:
-    """The ground that a crop probably lay on: white if it is ink on paper."""
+def _background(crop: Gray) -> float:
+    """The background that a crop probably lay on: white if it is ink on paper."""
     return float(np.median(rim(crop)) if is_photo(crop) else np.quantile(rim(crop), 0.9))
 
 

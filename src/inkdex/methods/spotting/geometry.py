@@ -79,10 +79,13 @@ def distinct(ours: Points, theirs: Points) -> Floats:
     return np.asarray(kept[np.unique(np.round(theirs.places[kept] / 2), return_index=True)[1]])
 
 
-def placed(ours: Points, theirs: Points, total: int, projective: bool) -> Spot | None:
+def placed(
+    ours: Points, theirs: Points, total: int, projective: bool, for_homography: int = FOR_HOMOGRAPHY
+) -> Spot | None:
     """Fit a map to matches, and keep those whose place, size and angle all follow it.
 
-    RANSAC finds an affine map, which takes few samples. A homography then refines it.
+    RANSAC finds an affine map, which takes few samples. If `projective`, a homography refines it
+    from `for_homography` inliers on.
     """
     kept = distinct(ours, theirs)
     if len(kept) < 3:
@@ -102,7 +105,7 @@ def placed(ours: Points, theirs: Points, total: int, projective: bool) -> Spot |
     if affine is None:
         return None
     maps, roughly = [np.vstack([affine, (0, 0, 1)])], inliers.ravel() > 0
-    if projective and roughly.sum() >= FOR_HOMOGRAPHY:
+    if projective and roughly.sum() >= for_homography:
         maps.insert(0, cv2.findHomography(source[roughly], target[roughly])[0])
     asked = as_xy(np.concatenate([places, places + poses, corners(ours)]))[None]
     for move in (move for move in maps if move is not None and np.isfinite(move).all()):

@@ -1,16 +1,29 @@
-"""The four matchers that the paper compares itself with. Each counts a reference's matches."""
+"""What the papers compare themselves with: RLSA, and four matchers that count matches."""
 
 import cv2
 import numpy as np
 
+from inkdex.methods.published.binary import Components
 from inkdex.methods.spotting.geometry import as_xy, nearest
 from inkdex.methods.spotting.points import Points
-from inkdex.pixels import Floats
+from inkdex.pixels import Floats, Ink
 
 RATIO = 0.8  # Lowe's
 SPATIAL_NEIGHBOURS = 15
 NEAR = 6  # keypoint sizes to the edge of the middle one of nine cells
 AGREEING_CELLS = 2
+SMALLEST_LETTER = 32  # pixels of area
+LINE_HEIGHT = 2.2  # most height of a line of print, in median heights
+
+
+def non_text_by_rlsa(binary: Ink) -> Ink:
+    """Smooth runs into blocks, and drop the blocks that are as low as a line."""
+    parts = Components.of(binary)
+    heights = parts.boxes[parts.areas >= SMALLEST_LETTER, 3]
+    letter = int(np.median(heights)) if len(heights) else 1
+    run = np.ones((1, 2 * letter + 1), np.uint8)
+    blocks = Components.of(cv2.morphologyEx(binary, cv2.MORPH_CLOSE, run))
+    return blocks.keeping(blocks.boxes[:, 3] > LINE_HEIGHT * letter) & binary
 
 
 def _matches(reference: Points, image: Points) -> tuple[Floats, Floats]:
