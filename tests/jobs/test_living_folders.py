@@ -175,3 +175,15 @@ def test_relocate_points_only_to_the_same_content(fresh, tmp_path):
     with pytest.warns(UserWarning, match="2 of the files are missing or different"):
         assert fresh.relocate(old, new) == 1
     assert (stems(fresh, new), stems(fresh, old)) == (["a"], ["b", "c"])
+
+
+def test_a_link_to_other_files_of_the_same_names_does_not_take_their_entries(fresh, tmp_path):
+    old, other = write_blanks(tmp_path / "old", "a"), write_blanks(tmp_path / "other", "x")
+    (other / "x.bmp").rename(other / "a.bmp")
+    os.utime(other / "a.bmp", (1, 1))
+    fresh.index([old, other])
+    (kept,) = fresh.files(other)
+    shutil.rmtree(old)
+    old.symlink_to(other)
+    fresh.index(old)
+    assert [*fresh.files()] == [kept]

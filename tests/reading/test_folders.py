@@ -1,5 +1,6 @@
 import os
 
+import fsspec
 import pytest
 from PIL import Image
 
@@ -57,3 +58,13 @@ def test_an_empty_path_is_not_the_current_folder(fresh, run):
         with pytest.raises(UsageError, match="path is empty"):
             call("")
     assert "path is empty" in run("status", "--index", "", status=2).stderr
+
+
+def test_remote_scans_are_known_by_content_too(tmp_path):
+    for name in ("fax.001", "#recycle/a.png"):
+        with fsspec.open(f"memory://{tmp_path.name}/{name}", "wb") as file:
+            Image.new("1", (8, 8)).save(file, "TIFF")
+    fsspec.filesystem("memory").pipe(f"{tmp_path.name}/README", b"words")
+    listing = list_files([f"memory://{tmp_path.name}"])
+    assert [url.name for url in listing.files] == ["fax.001"]
+    assert sorted(url.name for url in listing.passed_over) == ["README", "a.png"]

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -50,7 +50,7 @@ def index(
 ) -> IndexReport:
     """Read the files that are new, changed, outdated or failed, and commit each as it is done."""
     with closing(Survey(space.database, walk, space.layer())) as survey:
-        if _follow_new_links(space, survey.former_folders()):
+        if _follow_new_links(space, survey.former_folders() | set(map(Path, walk.links))):
             survey.compare()
         tops = [*walk.tops, *map(Path, walk.links.values())]
         folders = {place for top in tops for place in space.lookup.places(top)}
@@ -89,10 +89,13 @@ def index(
 
 def _follow_new_links(space: Workspace, folders: set[Path]) -> bool:
     """Where a stored folder has become a link, store its files under the link's target."""
-    paths = sorted({path for folder in folders for path in (folder, *folder.parents)})
-    links = [path for path in paths if os.path.islink(path) and os.path.isdir(path)]
-    for link in reversed(links):  # the innermost first, while their paths are still stored
-        space.catalogue.relocate(link, link.resolve())
+    paths = sorted({path for folder in folders for path in (folder, *folder.parents)}, reverse=True)
+    links = [path for path in paths if os.path.islink(path) and space.catalogue.count(path)]
+    for link in links:  # the innermost first
+        if os.path.isdir(link) and not _is_bare(link):
+            target = link.resolve()
+            space.catalogue.relocate(link, target, _found_again(space, link, target))
+            space.catalogue.forget([link])
     return bool(links)
 
 
@@ -196,36 +199,39 @@ def relocate(space: Workspace, old: PathLike, new: PathLike) -> int:
     source = held[-1]
     if is_below(target, source) or is_below(source, target):
         raise UsageError("One folder lies in the other. Index the outer one, to find the moves.")
-    stored = space.catalogue.states(source)
-    found = _same_files(space.reader, {rebased(p, source, target): s for p, s in stored.items()})
-    if stored and not found:
+    found = _found_again(space, source, target)
+    missing = len(space.catalogue.states(source)) - len(found)
+    if missing and not found:
         raise UsageError(f"None of the files that were indexed at {source} is at {target}.")
-    if missing := len(stored) - len(found):
+    if missing:
         warnings.warn(
             f"{missing:,} of the files are missing or different at {target},"
             f" so the index keeps them at {source}.",
             stacklevel=3,
         )
     moved = space.catalogue.count(source) - missing
-    space.catalogue.relocate(
-        source, target, {rebased(path, target, source): time for path, time in found.items()}
-    )
+    space.catalogue.relocate(source, target, found)
     return moved
 
 
-def _same_files(reader: Reader, expected: Mapping[Location, FileState]) -> dict[Location, int]:
-    """The times of the files that have the expected content. Those with its stamp go unread."""
-    found, doubtful = {}, []
-    for path, state in expected.items():
+def _found_again(space: Workspace, old: Location, new: Location) -> dict[Location, int]:
+    """The stored files that have the same content below `new`, and their times there.
+
+    Only a file of the right size and another time is hashed.
+    """
+    found, doubtful = {}, {}
+    for stored, state in space.catalogue.states(old).items():
+        path = rebased(stored, old, new)
         with suppress(UnreadableError), blaming(path):
             size, modified = stamp(path)
             if (size, modified) == (state.size, state.modified):
-                found[path] = modified
+                found[stored] = modified
             elif size == state.size:
-                doubtful.append(path)
-    for path, now in reader.states(doubtful):
-        if isinstance(now, FileState) and now.digest == expected[path].digest:
-            found[path] = now.modified
+                doubtful[path] = stored, state.digest
+    for path, now in space.reader.states(doubtful):
+        stored, digest = doubtful[path]
+        if isinstance(now, FileState) and now.digest == digest:
+            found[stored] = now.modified
     return found
 
 

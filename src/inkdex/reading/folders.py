@@ -1,5 +1,6 @@
 """Finds the files to read."""
 
+import mimetypes
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -141,6 +142,8 @@ def _is_remote_scan(url: Url, size: int, top: Url) -> bool:
         return False
     if (by_name := _is_scan_name(name)) is not None:
         return by_name
+    if mimetypes.guess_type(name)[0] not in (None, "application/octet-stream"):
+        return False  # a request for each text file beside the scans would take too long
     with suppress(OSError):  # an object that may not be read fails no listing
         return size > 0 and is_scan_content(remote.head(url, HEAD_BYTES))
     return False

@@ -52,7 +52,9 @@ class Catalogue:
                 if db.rows(query + " RETURNING 1", file, layer.id, page.number) or is_new:
                     self._put_page(file, layer, page)
             note_described(db, layer)
-            if db.rows("SELECT 1 FROM unread_pages WHERE file = ? LIMIT 1", file):
+            if db.rows(
+                "SELECT 1 FROM unread_pages WHERE (file, layer) = (?, ?) LIMIT 1", file, layer.id
+            ):
                 self.fail(UnreadableError(path, INCOMPLETE))
 
     def unread_pages(self, path: Location, state: FileState, layer: Layer) -> list[int]:

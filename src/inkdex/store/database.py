@@ -14,12 +14,13 @@ from urllib.parse import quote
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdex.errors import InkdexError
+from inkdex.errors import InkdexError, NotFoundError
 from inkdex.pixels import Floats
 
 FILE_NAME = "inkdex.sqlite"
 FORMAT = 3  # migrations/N.sql leads from format N - 1 to format N
 TIMEOUT_SECONDS = 600  # to wait for another writer; removing a million pages takes minutes
+PURGE_TIMEOUT_SECONDS = 10  # to wait for readers; another program may read for ever
 MIN_FREE_BYTES = 1 << 16  # that SQLite needs beside the file, even to read it
 SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
 
@@ -115,6 +116,8 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             raise InkdexError(f"Cannot use the index in {self.folder}: {error}.") from error
+        except OverflowError as error:
+            raise NotFoundError("The index has no id that large.") from error
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         with self._explained():
@@ -174,7 +177,9 @@ class Database:
     def purge(self) -> None:
         """Empty the log. Until then both it and the main file hold what was deleted."""
         if not self._connection.in_transaction:
+            self.rows(f"PRAGMA busy_timeout = {1000 * PURGE_TIMEOUT_SECONDS}")
             self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.rows(f"PRAGMA busy_timeout = {1000 * TIMEOUT_SECONDS}")
 
     def revision(self) -> tuple[int, ...]:
         """Differs after any change, by this connection or another."""
