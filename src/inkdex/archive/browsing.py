@@ -68,7 +68,9 @@ class Browsing(Base):
 
     def export(self, files: Iterable[int], to: PathLike) -> None:
         """Write a ZIP of indexed files."""
-        with jobs.exports.Zip(to) as bundle:
+        from inkdex.export.zips import Zip
+
+        with Zip(to) as bundle:
             for file in dict.fromkeys(files):
                 with self.original(file) as scan:
                     bundle.add(scan, self.file(file).path.name)
