@@ -30,7 +30,7 @@ class Residual(nn.Module):
 
 
 class Detector(nn.Module):
-    """Ink (n, 1, h, w) and chroma (n, 2, h/2, w/2), h and w divisible by 64, to (n, 15, h/16, w/16).
+    """Ink (n, 1, h, w) and chroma (n, 2, h/2, w/2), sides divisible by 64, to (n, 15, h/16, w/16).
 
     For each kind, a cell holds a logit, then the mark's centre as an offset in cells, then the
     logarithm of its width and height in cells. So a seal and a signature can share a cell.

@@ -1,5 +1,7 @@
 """Things on a page that stand out but are no mark, at about twice the detector's scale."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -53,7 +55,7 @@ def table(rng: Generator, supplies: Supplies, width: int = 420, most_rows: int =
         banner = not row and rng.random() < 0.3
         if banner or (striped and row % 2):
             picture[row * step : (row + 1) * step] = colour.printed(rng) if banner else shade
-        for left, right in zip(edges, edges[1:], strict=False):
+        for left, right in pairwise(edges):
             if rng.random() < 0.8:
                 cell = pick(rng, words)[:, : max(1, right - left - 6)]
                 letters = colour.WHITE if banner else colour.BLACK
@@ -129,7 +131,7 @@ def photograph(rng: Generator, supplies: Supplies) -> Pixels:
     for size in np.sort(3 / rng.uniform(0.03, 1, 150))[::-1]:
         x, y = rng.integers((width, height))
         tone = (picture[y, x] + rng.normal(0, 35) + rng.normal(0, 14, 3)).tolist()
-        outline = (x, y) + rng.normal(0, size, (5, 2))
+        outline = rng.normal((x, y), size, (5, 2))
         cv2.fillConvexPoly(picture, cv2.convexHull(outline.astype(np.int32)), tone)
     return cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 2))
 

@@ -164,7 +164,7 @@ class _Composer:
             self._put(signature, x, y, "signature")
         if seal is not None:
             sides = np.array(size_of(seal))
-            shift = rng.normal((-0.15, 0), (0.3, 0.13)) * (sides + (w, h))
+            shift = rng.normal((-0.15, 0), (0.3, 0.13)) * np.add(sides, (w, h))
             self._put(seal, *((x, y) + ((w, h) - sides) / 2 + shift * (0.9, 1)), "stamp")
 
     def signature_lines(self) -> None:
