@@ -1,126 +1,61 @@
-"""Against a mock built from paperless-ngx's docs/api.md, consumer.py, filters.py and views.py."""
-
-import json
+import os
+import shutil
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from paperless_server import ALICE, BOB, FAMILY, INKDEX, TOKEN, MockPaperless
 from samples import known, png, sample
 
-TOKEN = "0123456789abcdef0123456789abcdef01234567"
-PAGE_SIZE = 2  # a server may cap what is asked for
-
-
-class Api(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def reply(self, status, body):
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-    def route(self):
-        url, data = urlsplit(self.path), self.server.data
-        query = dict(parse_qsl(url.query))
-        if self.headers["Authorization"] != f"Token {TOKEN}":
-            return 401, {"detail": "Invalid token."}
-        match self.command, url.path.removeprefix("/paperless").split("/")[1:]:
-            case "GET", ["api", collection, ""]:
-                wanted, page = query.get("correspondent__id"), int(query.get("page", 1))
-                rows = [
-                    r for r in data[collection] if not wanted or r["correspondent"] == int(wanted)
-                ]
-                more = page * PAGE_SIZE < len(rows)
-                return 200, {
-                    "count": len(rows),
-                    "next": "http://behind-a-proxy.invalid/" if more else None,
-                    "results": rows[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
-                }
-            case "GET", ["api", "documents", number, ""]:
-                return 200, data["documents"][int(number) - 1]
-            case "GET", ["api", "documents", number, "download", ""]:
-                return 200, self.server.files[int(number) - 1]
-            case "POST", ["api", "documents", "bulk_edit", ""]:
-                return self.bulk_edit(**self.body())
-            case "POST", ["api", collection, ""]:
-                data[collection].append({"id": len(data[collection]) + 1, **self.body()})
-                return 201, data[collection][-1]
-        return 404, {"detail": "Not found."}
-
-    def body(self):
-        assert self.headers["Content-Type"] == "application/json"
-        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-
-    def bulk_edit(self, documents, method, parameters):
-        for document in (self.server.data["documents"][n - 1] for n in documents):
-            if method == "set_correspondent":
-                document["correspondent"] = parameters["correspondent"]
-            elif method == "modify_tags":
-                tags = {*document["tags"], *parameters["add_tags"]} - {*parameters["remove_tags"]}
-                document["tags"] = sorted(tags)
-            else:
-                return 400, {"method": ["Unsupported method."]}
-        return 200, {"result": "OK"}
-
-    def do_GET(self):
-        self.reply(*self.route())
-
-    do_POST = do_GET
+from inkdex import Archive
+from inkdex.paperless import Paperless
+from inkdex.paperless.labels import label_for
 
 
 @pytest.fixture
 def server(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Api) as server:
-        names = [{"id": n, "name": name} for n, name in enumerate(["None", "Bank", "ALPHA"], 1)]
-        server.data = {
-            "correspondents": names,
-            "tags": [{"id": 1, "name": "inbox"}],
-            "documents": [],
-        }
-        server.files = []
-        monkeypatch.setenv(
-            "INKDEX_PAPERLESS_URL", f"http://127.0.0.1:{server.server_port}/paperless/"
-        )
+    with MockPaperless() as server:
+        for name in ("None", "Bank", "ALPHA"):
+            server.add("correspondents", name=name)
+        server.add("tags", name="inbox")
+        monkeypatch.setenv("INKDEX_PAPERLESS_URL", f"{server.origin}/paperless/")
         monkeypatch.setenv("INKDEX_PAPERLESS_TOKEN", TOKEN)
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
         server.shutdown()
 
 
-def add(server, content=b"", correspondent=None):
-    documents = server.data["documents"]
-    documents.append({"id": len(documents) + 1, "correspondent": correspondent, "tags": [1]})
-    server.files.append(content)
-    return documents[-1]
+@pytest.fixture
+def index(archive, tmp_path):
+    archive.close()
+    return shutil.copytree(archive.folder, tmp_path / "copy")
 
 
 @pytest.fixture
-def consume(server, archive, run, monkeypatch):
-    def consume(source, *flags, correspondent=None, archived=None, status=0):
-        document = add(server, correspondent=correspondent)
-        given = {
-            "ID": document["id"],
-            "SOURCE_PATH": source,
-            "ARCHIVE_PATH": archived,
-            "CORRESPONDENT": None,
-        }
+def consume(server, index, run, monkeypatch):
+    def consume(source, *flags, archived=None, **fields):
+        document = server.add_document(**fields)
+        given = {"ID": document["id"], "SOURCE_PATH": source, "ARCHIVE_PATH": archived}
         for key, value in given.items():
             monkeypatch.setenv(f"DOCUMENT_{key}", str(value))
-        arguments = document["id"], "-2027 scan.pdf", source, "None", ""
-        document["log"] = run(
-            "paperless", "file", "--index", archive.folder, *flags, *arguments, status=status
-        )
+        arguments = document["id"], "-2027 scan.pdf", source, "None", ""  # as paperless 2 passes
+        document["warnings"] = run("paperless", "file", "--index", index, *flags, *arguments).stderr
         return document
 
     return consume
 
 
+@pytest.fixture
+def beta_for(server, index):
+    """The correspondent that a user's letter from Beta gets."""
+    with Archive(index) as archive, Paperless(f"{server.origin}/paperless", TOKEN) as client:
+        yield lambda owner: label_for(archive, client, "correspondents", "Beta", owner)
+
+
 def test_a_known_sender_gets_its_correspondent(server, consume, letters):
     assert consume(letters / "a2.jpg")["correspondent"] == 3
-    assert consume(letters / "b2.png")["correspondent"] == 4
-    assert server.data["correspondents"][3:] == [{"id": 4, "name": "Beta", "matching_algorithm": 0}]
+    assert consume(letters / "b2.png", owner=ALICE)["correspondent"] == 4
+    (new,) = server.rows["correspondents"][3:]
+    assert (new["name"], new["owner"], new["matching_algorithm"]) == ("Beta", None, 0)
 
 
 def test_a_correspondent_is_replaced_only_when_asked(consume, letters):
@@ -128,10 +63,11 @@ def test_a_correspondent_is_replaced_only_when_asked(consume, letters):
     assert consume(letters / "a2.jpg", "--replace", correspondent=1)["correspondent"] == 3
 
 
-def test_tags_are_added_to_those_there(server, consume, letters):
-    document = consume(letters / "a2.jpg", "--tags")
-    assert (document["tags"], document["correspondent"]) == ([1, 2, 3], None)
-    assert [tag["name"] for tag in server.data["tags"]] == ["inbox", "Alpha", "Treasurer"]
+def test_a_new_version_adds_tags_to_its_root(server, consume, letters):
+    root = server.add_document()
+    version = consume(letters / "a2.jpg", "--tags", root_document=root["id"])
+    assert (root["tags"], root["correspondent"], version["tags"]) == ([1, 2, 3], None, [1])
+    assert [tag["name"] for tag in server.rows["tags"]] == ["inbox", "Alpha", "Treasurer"]
 
 
 def test_a_stranger_or_an_odd_file_does_not_fail_the_import(consume, letters, tmp_path):
@@ -141,24 +77,93 @@ def test_a_stranger_or_an_odd_file_does_not_fail_the_import(consume, letters, tm
     assert consume(mail, archived=letters / "b1.pdf")["correspondent"] == 4
 
 
-def test_a_wrong_token_is_reported_but_not_shown(consume, letters, monkeypatch):
+def test_a_refusal_is_a_warning_with_its_cause(server, consume, letters, monkeypatch):
+    server.users[INKDEX]["is_superuser"] = False
+    assert "may not see this" in consume(letters / "a2.jpg", owner=ALICE)["warnings"]
     monkeypatch.setenv("INKDEX_PAPERLESS_TOKEN", "f" * 40)
-    log = consume(letters / "a2.jpg", status=1)["log"].stderr
-    assert "Check the token" in log
-    assert "ffff" not in log
+    warnings = consume(letters / "a2.jpg")["warnings"]
+    assert "Invalid token." in warnings
+    assert "ffff" not in warnings
+    monkeypatch.delenv("INKDEX_PAPERLESS_TOKEN")
+    assert "INKDEX_PAPERLESS_TOKEN" in consume(letters / "a2.jpg")["warnings"]
+
+
+def test_the_default_address_has_the_subpath(server, consume, letters, monkeypatch):
+    monkeypatch.delenv("INKDEX_PAPERLESS_URL")
+    monkeypatch.setenv("PAPERLESS_URL", server.origin)
+    monkeypatch.setenv("PAPERLESS_FORCE_SCRIPT_NAME", "/paperless")
+    assert consume(letters / "a2.jpg")["correspondent"] == 3
+
+
+def test_each_user_gets_their_own_namesake(server, beta_for):
+    alices, bobs = (server.add("correspondents", user, name="Beta") for user in (ALICE, BOB))
+    chosen = [beta_for(user).id for user in (BOB, ALICE, BOB)]
+    assert chosen == [bobs["id"], alices["id"], bobs["id"]]
+
+
+@pytest.mark.parametrize("sharing", [{"users": [BOB]}, {"groups": [FAMILY]}])
+def test_a_shared_correspondent_is_not_duplicated(server, beta_for, sharing):
+    shared = server.add("correspondents", ALICE, name="Beta", **sharing)
+    assert beta_for(BOB).id == beta_for(None).id == shared["id"]
+
+
+def test_a_private_correspondent_is_neither_used_nor_published(server, beta_for):
+    server.add("correspondents", ALICE, name="Beta")
+    assert beta_for(BOB).owner == BOB
+
+
+def test_two_workers_create_one_correspondent(server, beta_for):
+    server.before_creating = lambda: server.add("correspondents", name="Beta")
+    assert beta_for(ALICE).id == len(server.rows["correspondents"]) == 4
+
+
+def test_a_renamed_correspondent_does_not_come_back(server, beta_for):
+    beta_for(None)
+    server.rows["correspondents"][-1]["name"] = "Beta Holdings"
+    assert beta_for(None).name == "Beta Holdings"
+
+
+def file_letters(server, filed):
+    for seed, (correspondent, logo) in enumerate(filed):
+        server.add_document(png(sample(seed, logo=logo).image), correspondent=correspondent)
 
 
 def test_learning_leaves_out_a_mark_that_correspondents_share(server, run, fresh):
-    filed = [(3, 2), (3, 2), (3, 2), (3, 5), (3, 5), (2, 3), (1, 5), (1, 5), (None, 3)]
-    for seed, (correspondent, logo) in enumerate(filed):
-        add(server, png(sample(seed, logo=logo).image), correspondent)
-    add(server, b"a plain text document", 3)
+    file_letters(server, [(3, 2)] * 3 + [(3, 5), (3, 5), (2, 3), (1, 5), (1, 5), (None, 3)])
+    server.add_document(b"a plain text document", correspondent=3)
     for _ in range(2):
         done = run("paperless", "learn", "--index", fresh.folder, "--json")
-        assert [(name["name"], name["examples"]) for name in done.lines] == [
-            ("Bank", 1),
-            ("ALPHA", 3),
-        ]
+        learned = [(name["name"], name["examples"]) for name in done.lines]
+        assert learned == [("Bank", 1), ("ALPHA", 3)]
+        server.rows["correspondents"][1]["name"] = "Renamed Bank"
     assert "Learned nothing for None" in done.stderr
     pages = fresh.identify([known(name).image for name in ("a1.png", "b2.png", "c1.png")])
     assert [[found.name for found in page.found] for page in pages] == [["ALPHA"], ["Bank"], []]
+
+
+def test_namesakes_are_one_sender_only_if_they_share_a_mark(server, run, fresh):
+    for owner in (ALICE, BOB):
+        server.add("correspondents", owner, name="Bank")
+    file_letters(server, [(2, 2), (2, 2), (4, 2), (5, 3), (5, 3)])
+    run("paperless", "learn", "--index", fresh.folder)
+    ids = {name: sorted(url[-2] for url in urls) for name, urls in fresh.links().items()}
+    assert ids == {"Bank": ["2", "4"], "Bank (5)": ["5"]}
+
+
+def test_learning_goes_on_after_a_failed_download(server, run, fresh):
+    server.add_document(correspondent=2)
+    file_letters(server, [(2, 2), (2, 2)])
+    done = run("paperless", "learn", "--index", fresh.folder, "--json", status=3)
+    assert [name["name"] for name in done.lines] == ["Bank"]
+    assert "document 1" in done.stderr
+    assert "Disk error" in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root can give files away")
+def test_root_learns_into_an_index_that_the_worker_owns(server, run, tmp_path):
+    worker, index = 1234, tmp_path / "data" / "index"
+    index.parent.mkdir()
+    os.chown(index.parent, worker, worker)
+    file_letters(server, [(2, 2)])
+    run("paperless", "learn", "--index", index)
+    assert {path.stat().st_uid for path in (index, *index.iterdir())} == {worker}

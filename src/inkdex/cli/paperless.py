@@ -1,34 +1,38 @@
 """The commands for paperless-ngx."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from inkdex import Archive, InkdexError, Kind
+from inkdex import Archive, InkdexError, Kind, UsageError
 from inkdex.cli import options
 from inkdex.cli.names import print_names
-from inkdex.cli.output import say, show
+from inkdex.cli.output import finish, say, show
 
 paperless = click.Group(help="File paperless-ngx documents by their marks.")
 
 
-def _given(
-    name: str, metavar: str, type: Any, *variables: str, required: bool = True
+def _from_environment(
+    name: str, metavar: str, type: Any, variable: str, required: bool = True
 ) -> options.Decorator:
-    return options.value(
-        name,
-        metavar,
-        f"Default: {', else '.join(variables)}.",
-        type,
-        envvar=variables,
-        required=required,
-    )
+    help = f"Default: {variable}."
+    return options.value(name, metavar, help, type, envvar=variable, required=required)
 
 
-_url = _given("--url", "URL", str, "INKDEX_PAPERLESS_URL", "PAPERLESS_URL")
-_token = _given("--token", "TEXT", str, "INKDEX_PAPERLESS_TOKEN")
+_url = _from_environment("--url", "URL", str, "INKDEX_PAPERLESS_URL", required=False)
+_token = _from_environment("--token", "TEXT", str, "INKDEX_PAPERLESS_TOKEN", required=False)
+
+
+def _address(url: str | None, token: str | None) -> tuple[str, str]:
+    if not url and (origin := os.environ.get("PAPERLESS_URL", "").rstrip("/")):
+        subpath = os.environ.get("PAPERLESS_FORCE_SCRIPT_NAME", "").rstrip("/")
+        url = origin.removesuffix(subpath) + subpath
+    if not url or not token:
+        raise UsageError("Set INKDEX_PAPERLESS_URL and INKDEX_PAPERLESS_TOKEN.")
+    return url, token
 
 
 @paperless.command(
@@ -36,17 +40,17 @@ _token = _given("--token", "TEXT", str, "INKDEX_PAPERLESS_TOKEN")
 )
 @_url
 @_token
-@_given("--document", "ID", int, "DOCUMENT_ID")
-@_given("--source", "FILE", options.PATH, "DOCUMENT_SOURCE_PATH")
-@_given("--archived", "FILE", options.PATH, "DOCUMENT_ARCHIVE_PATH", required=False)
+@_from_environment("--document", "ID", int, "DOCUMENT_ID")
+@_from_environment("--source", "FILE", options.PATH, "DOCUMENT_SOURCE_PATH")
+@_from_environment("--archived", "FILE", options.PATH, "DOCUMENT_ARCHIVE_PATH", required=False)
 @options.flag("--tags", "Add a tag for each name, instead of a correspondent.")
 @options.flag("--replace", "Replace a correspondent that is already set.")
 @options.kind
 @options.index
 @options.password
 def file_document(
-    url: str,
-    token: str,
+    url: str | None,
+    token: str | None,
     document: int,
     source: Path,
     archived: Path | None,
@@ -60,16 +64,19 @@ def file_document(
     from inkdex.paperless import Paperless, filing
 
     try:
-        with Archive(index, passwords=password) as archive:
-            names = filing.names_on(archive, source, archived, kind)
-    except InkdexError as error:  # a status other than 0 would mark the import as failed
-        show(f"Left as it is. {error}")
-        return
-    with Paperless(url, token) as server:
-        if tags:
-            show(filing.add_tags(server, document, names))
-        else:
-            show(filing.set_correspondent(server, document, names, replace))
+        with (
+            Paperless(*_address(url, token)) as server,
+            Archive(index, passwords=password) as archive,
+        ):
+            names = filing.read_names(archive, source, archived, kind)
+            if tags:
+                show(filing.add_tags(archive, server, document, names))
+            else:
+                show(filing.set_correspondent(archive, server, document, names, replace))
+    except Exception as error:
+        # The document is stored by now, but any other status than 0 marks its import as failed.
+        # paperless logs stderr as warnings.
+        say(f"Left as it is. {error if isinstance(error, InkdexError) else repr(error)}")
 
 
 @paperless.command()
@@ -83,8 +90,8 @@ def file_document(
 @options.password
 @options.json
 def learn(
-    url: str,
-    token: str,
+    url: str | None,
+    token: str | None,
     documents: int,
     kind: Kind,
     index: Path | None,
@@ -92,10 +99,15 @@ def learn(
     json: bool,
 ) -> None:
     """Learn each correspondent's mark from the documents already filed."""
-    from inkdex.paperless import Paperless, learning
+    from inkdex.paperless import Paperless, learning, ownership
 
-    with Paperless(url, token) as server, Archive(index) as archive:
-        lesson = learning.learn(archive, server, documents, kind, password)
-    print_names(lesson.names, json)
-    for name, reason in lesson.skipped.items():
+    archive = Archive(index)
+    try:
+        with Paperless(*_address(url, token)) as server, archive:
+            report = learning.learn(archive, server, documents, kind, password)
+    finally:
+        ownership.give_to_worker(archive.folder)
+    print_names(report.names, json)
+    for name, reason in report.skipped:
         say(f"Learned nothing for {name}: {reason}.")
+    finish(report.failures)

@@ -2,77 +2,117 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inkdex import Archive, Group, Kind, Name, StoredMark, UsageError
-from inkdex.paperless.client import Paperless
+from inkdex import Archive, Group, InkdexError, Kind, Name, StoredMark, UnreadableError, UsageError
+from inkdex.paperless.client import Label, Paperless
+from inkdex.paperless.labels import folded
 
-OWN = 0.8  # share of a mark's documents that one correspondent must have; a few are misfiled
+OWN_SHARE = 0.8  # of a mark's documents that one correspondent must have; a few are misfiled
 LETTERHEAD = 0.25  # share of the first page's height
 EXAMPLES = 3  # of each mark
+Correspondents = dict[str, Label]
+"""Of each downloaded file, by its path."""
 
 
 @dataclass(frozen=True)
-class Lesson:
-    names: list[Name]
-    skipped: dict[str, str]
+class LearningReport:
+    names: list[Name] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)
     """Correspondents, and why."""
+    failures: list[UnreadableError] = field(default_factory=list)
+    """Documents that could not be downloaded."""
+
+
+@dataclass(eq=False)
+class _Sender:
+    """A correspondent, with those of other users that have both its name and its mark."""
+
+    correspondents: list[Label]
+    marks: list[StoredMark] = field(default_factory=list)
 
 
 def learn(
     archive: Archive, server: Paperless, documents: int, kind: Kind, passwords: Sequence[str]
-) -> Lesson:
+) -> LearningReport:
     """A mark that several correspondents share, as the user's own or a bank's does, is left out."""
-    lesson = Lesson([], {})
+    report, labels = LearningReport(), server.labels("correspondents")
+    archive.index([])  # creates the index, if need be
+    linked = {url: name for name, urls in archive.links().items() for url in urls}
+    names = {label: linked[label.url] for label in labels if label.url in linked}
     with (
         TemporaryDirectory(prefix="inkdex-") as scratch,
         Archive(Path(scratch, "index"), passwords=passwords) as samples,
     ):
-        owners = _fetch(server, documents, Path(scratch).resolve(), samples)
-        filed = Counter(owners.values())
-        marks: dict[str, list[StoredMark]] = {name: [] for name in filed}
-        groups = samples.discover(kind=kind, min_pages=1) if samples.status().pages else []
-        for group in sorted(groups, key=lambda group: -group.marks[0].score):
-            if own := _owned(group, owners, filed):
-                owner = owners[str(own[0].path)]
-                if filed[owner] > 1 or not marks[owner]:  # of a lone letter, only the clearest
-                    marks[owner] += own[:EXAMPLES]
-        for name, examples in marks.items():
+        filed: Correspondents = {}
+        for label in labels:
+            files = _download(server, label, documents, Path(scratch).resolve(), report)
+            samples.index(files)
+            for file in files:
+                file.unlink()
+                filed[str(file)] = label
+        found = filed and samples.status().pages
+        for sender in _senders(samples.discover(kind=kind, min_pages=1) if found else [], filed):
             try:
-                if not examples:
+                if not sender.marks:
                     raise UsageError(f"no {kind} of its own recurs in its documents")
-                pictures = [samples.picture(mark.id) for mark in examples]
-                lesson.names.append(archive.enroll(name, pictures, kind=kind))
+                pictures = [samples.picture(mark.id) for mark in sender.marks]
+                name = archive.enroll(_name_for(sender, names), pictures, kind=kind)
             except UsageError as error:
-                lesson.skipped[name] = str(error).rstrip(".")
-    return lesson
+                report.skipped.append((sender.correspondents[0].name, str(error).rstrip(".")))
+                continue
+            report.names.append(name)
+            for label in sender.correspondents:
+                archive.link(name.name, label.url)
+                names[label] = name.name
+    return report
 
 
-def _fetch(server: Paperless, count: int, folder: Path, samples: Archive) -> dict[str, str]:
-    """Index each correspondent's newest documents. Returns the correspondent of each path."""
-    owners = {}
-    for correspondent in server.each("correspondents"):
-        found = server.each(
-            "documents", correspondent__id=correspondent["id"], ordering="-created", fields="id"
-        )
-        files = {folder / str(int(d["id"])): d["id"] for d in islice(found, count)}
-        for file, document in files.items():
-            server.download(document, file)
-        samples.index(files)
-        for file in files:
-            file.unlink()
-            owners[str(file)] = correspondent["name"]
-    return owners
+def _download(
+    server: Paperless, correspondent: Label, count: int, folder: Path, report: LearningReport
+) -> list[Path]:
+    files = []
+    for document in server.newest_documents(correspondent, count):
+        try:
+            server.download(document, file := folder / str(document))
+            files.append(file)
+        except InkdexError as error:
+            report.failures.append(UnreadableError(f"document {document}", str(error).rstrip(".")))
+    return files
 
 
-def _owned(group: Group, owners: dict[str, str], filed: Counter[str]) -> list[StoredMark]:
-    """The marks on the documents of the group's owner, if it has one."""
-    tally = Counter(owners[path] for path in {str(mark.path) for mark in group.marks})
-    owner, count = tally.most_common(1)[0]
-    own = [mark for mark in group.marks if owners[str(mark.path)] == owner]
+def _senders(groups: Sequence[Group], filed: Correspondents) -> list[_Sender]:
+    counts = Counter(filed.values())
+    senders = {label: _Sender([label]) for label in counts}
+    for group in sorted(groups, key=lambda group: -group.marks[0].score):
+        if not (own := _own_marks(group, filed, counts)):
+            continue
+        sender, *namesakes = dict.fromkeys(senders[filed[str(mark.path)]] for mark in own)
+        for other in namesakes:
+            sender.correspondents += other.correspondents
+            sender.marks += other.marks
+            senders |= dict.fromkeys(other.correspondents, sender)
+        # Of a lone letter, only the clearest mark.
+        if not sender.marks or sum(counts[label] for label in sender.correspondents) > 1:
+            sender.marks += own[:EXAMPLES]
+    return [*dict.fromkeys(senders.values())]
+
+
+def _own_marks(group: Group, filed: Correspondents, counts: Counter[Label]) -> list[StoredMark]:
+    """The marks on the documents of the one name that the group belongs to, if there is one."""
+    tally = Counter(folded(filed[path].name) for path in {str(mark.path) for mark in group.marks})
+    name, count = tally.most_common(1)[0]
+    own = [mark for mark in group.marks if folded(filed[str(mark.path)].name) == name]
     heads_a_letter = any(m.page == 1 and m.box.y < LETTERHEAD * m.page_size[1] for m in own)
-    convincing = count > 1 or (filed[owner] == 1 and heads_a_letter)
-    return own if convincing and count >= OWN * tally.total() else []
+    convincing = count > 1 or (counts[filed[str(own[0].path)]] == 1 and heads_a_letter)
+    return own if convincing and count >= OWN_SHARE * tally.total() else []
+
+
+def _name_for(sender: _Sender, names: dict[Label, str]) -> str:
+    """The name that it was learned under before, or else one that no namesake has taken."""
+    first = sender.correspondents[0]
+    taken = folded(first.name) in map(folded, names.values())
+    new = f"{first.name} ({first.id})" if taken else first.name
+    return next((names[label] for label in sender.correspondents if label in names), new)
