@@ -24,6 +24,7 @@ from .reading.documents import read_pages
 from .reading.ocr import ocr_installed
 from .reading.page import Page
 from .runtime.batches import Batch, Progress
+from .store.decisions import Decision, Verdict
 from .store.names import Example, Name
 from .store.records import StoredFile, StoredMark, StoredPage
 
@@ -34,6 +35,7 @@ __all__ = [
     "Batch",
     "Box",
     "Check",
+    "Decision",
     "Demo",
     "Device",
     "Evaluation",
@@ -64,6 +66,7 @@ __all__ = [
     "UnreadableError",
     "Url",
     "UsageError",
+    "Verdict",
     "demo",
     "detect",
     "draw_marks",

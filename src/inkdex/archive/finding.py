@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Queries, queries, several
+from inkdex.errors import UsageError
 from inkdex.locations import PathLike, absolute, local_path
 from inkdex.marks import Box, Kind, as_count
 from inkdex.methods import require_marks
@@ -16,8 +17,9 @@ from inkdex.store.vectors import Scope
 class Finding(Base):
     def search(
         self,
-        query: Queries,
+        query: Queries = (),
         *,
+        name: str | None = None,
         top: int | None = None,
         kind: Kind | None = None,
         page: int | None = None,
@@ -30,14 +32,19 @@ class Finding(Base):
 
         Without `top`, the result is every match and a few near misses. `right` and `wrong` take
         the `mark` ids of earlier hits. `folder` leaves out the files that are not below it.
+        With `name` instead of a query, the result is the pages that carry an enrolled name.
         """
         scope = Scope(self._kind(kind), None if folder is None else absolute(folder))
         request = jobs.search.checked_request(top, scope, several(right), several(wrong))
         if request.right or request.wrong:
             require_marks(self._method)
+        given = queries(query, page, box)
+        if given and name is not None:
+            raise UsageError("Search for a query or for a name, not both.")
         with self._opened() as space:
             jobs.indexing.complete_layer(space)
-        given = queries(query, page, box)
+            if name is not None:
+                return jobs.search.search_name(space, jobs.enroll.tidy(name), request)
         marks = jobs.search.read_marks(given, space.method, self._reader, kind)
         with self._opened() as space:  # a slow query has kept no other thread waiting
             return jobs.search.search(space, given, marks, request)

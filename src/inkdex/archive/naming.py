@@ -15,6 +15,7 @@ from inkdex.marks import Box, Kind, as_count, as_kind
 from inkdex.methods import require_marks
 from inkdex.pixels import from_png
 from inkdex.runtime.batches import Batch
+from inkdex.store.decisions import Decision, Verdict
 from inkdex.store.names import Example, Name
 
 
@@ -33,23 +34,29 @@ class Naming(Base):
 
         `printed` is the name as its letterhead spells it; an empty string takes that away.
         """
+        kind = self._kind(kind)
         with self._opened(create=True) as space:
             if isinstance(examples, jobs.discover.Group):
-                return jobs.enroll.enroll_features(
-                    space,
-                    name,
-                    jobs.discover.examples_of(space, examples),
-                    self._kind(kind) or examples.kind,
-                    printed,
+                features = jobs.discover.examples_of(space, examples)
+                added = jobs.enroll.enroll_features(
+                    space, name, features, kind or examples.kind, printed
                 )
-            return jobs.enroll.enroll(
-                space, name, queries(examples, page, box), self._kind(kind), printed
-            )
+            else:
+                added = jobs.enroll.enroll(space, name, queries(examples, page, box), kind, printed)
+            jobs.enroll.warn_of_rivals(space, [added])
+        return added
 
     def enroll_folder(self, folder: PathLike, *, kind: Kind | None = None) -> Batch[Name]:
         """Enroll each subfolder's files under the subfolder's name."""
         with self._opened(create=True) as space:
-            return jobs.enroll.enroll_folder(space, local_path(folder), self._kind(kind))
+            added = jobs.enroll.enroll_folder(space, local_path(folder), self._kind(kind))
+            jobs.enroll.warn_of_rivals(space, added)
+        return added
+
+    def rivals(self, name: str) -> list[str]:
+        """The other names that have one of this name's marks, which therefore gets no name."""
+        with self._opened() as space:
+            return jobs.enroll.rivals(space, name)
 
     def names(self) -> list[Name]:
         """The enrolled names, in order."""
@@ -59,6 +66,11 @@ class Naming(Base):
     def rename(self, old: str, new: str) -> None:
         with self._opened() as space:
             space.names.rename(jobs.enroll.tidy(old), jobs.enroll.tidy(new))
+
+    def merge(self, old: str, new: str) -> None:
+        """Give `new` the examples and decisions of `old`, and forget `old`."""
+        with self._opened() as space:
+            space.names.merge(jobs.enroll.tidy(old), jobs.enroll.tidy(new))
 
     def remove(self, name: str) -> None:
         """Forget a name and its examples."""
@@ -90,6 +102,24 @@ class Naming(Base):
             if batch is None:
                 return
             yield from batch
+
+    def decide(self, mark: int, verdict: Verdict, name: str | None = None) -> None:
+        """Store that a name is right or wrong for a mark, or that it is not a mark, or skipped.
+
+        It counts in every later search and naming, and outlasts moves and new weights.
+        """
+        name = None if name is None else jobs.enroll.tidy(name)
+        with self._opened() as space:
+            jobs.review.decide(space, as_count(mark, "The id of a mark"), verdict, name)
+
+    def decisions(self) -> list[Decision]:
+        """The stored decisions on indexed marks, oldest first."""
+        with self._opened() as space:
+            return space.decisions.of_layer(space.layer())
+
+    def remove_decisions(self, mark: int) -> None:
+        with self._opened() as space:
+            space.decisions.clear(as_count(mark, "The id of a mark"))
 
     def identify(
         self, images: Images, *, kind: Kind | None = None

@@ -70,21 +70,29 @@ def _group(archive: Archive, number: int) -> Group:
 
 @click.command
 @options.value("--rename", "OLD NEW", "Change a name.", nargs=2)
+@options.value("--merge", "OLD NEW", "Give NEW the examples of OLD, and forget OLD.", nargs=2)
 @options.value("--remove", "NAME", "Forget a name and its examples.")
 @options.index
 @options.json
 def names(
-    rename: tuple[str, str] | None, remove: str | None, index: Path | None, json: bool
+    rename: tuple[str, str] | None,
+    merge: tuple[str, str] | None,
+    remove: str | None,
+    index: Path | None,
+    json: bool,
 ) -> None:
-    """List, rename or remove the enrolled names."""
+    """List, rename, merge or remove the enrolled names."""
     with Archive(index) as archive:
         if rename:
             archive.rename(*rename)
             say(f"Renamed {rename[0]} to {rename[1]}.")
+        if merge:
+            archive.merge(*merge)
+            say(f"Merged {merge[0]} into {merge[1]}.")
         if remove is not None:
             archive.remove(remove)
             say(f"Removed {remove}.")
-        if json or not (rename or remove):
+        if json or not (rename or merge or remove):
             print_names(archive.names(), json)
 
 

@@ -35,7 +35,8 @@ def demo(folder: Path, json: bool) -> None:
 
 
 @click.command
-@click.argument("queries", metavar="QUERY...", nargs=-1, required=True)
+@click.argument("queries", metavar="[QUERY]...", nargs=-1)
+@options.value("--name", "NAME", "Instead of a query: the pages that carry an enrolled name.")
 @options.value(
     "--top", "N", "Hits for each query. Default: every match, and 5 more.", options.COUNT
 )
@@ -51,6 +52,7 @@ def demo(folder: Path, json: bool) -> None:
 @options.reading
 def search(
     queries: Sequence[str],
+    name: str | None,
     top: int | None,
     page: int | None,
     box: Box | None,
@@ -70,7 +72,7 @@ def search(
 
     A QUERY is a crop, a photo or a whole page.
     """
-    groups = [queries] if pool else [[query] for query in queries]
+    groups = [queries] if pool or not queries else [[query] for query in queries]
     if len(groups) > 1 and (right or wrong):
         raise inkdex.UsageError(
             "--right and --wrong judge the hits of one query. Give one, or --pool them."
@@ -82,6 +84,7 @@ def search(
             try:
                 hits = archive.search(
                     group,
+                    name=name,
                     top=top,
                     kind=kind,
                     page=page,
@@ -97,8 +100,8 @@ def search(
             if json:
                 output.print_json(hits)
             else:
-                _print_hits(" + ".join(group), hits)
-            if method == DEFAULT_METHOD and not any(hit.match for hit in hits):
+                _print_hits(name or " + ".join(group), hits)
+            if group and method == DEFAULT_METHOD and not any(hit.match for hit in hits):
                 unmatched = True
             every += hits
         if refused == len(groups):

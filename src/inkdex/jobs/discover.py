@@ -2,7 +2,7 @@
 
 from inkdex.errors import UsageError
 from inkdex.jobs.workspace import Workspace
-from inkdex.marks import Kind, Mark
+from inkdex.marks import Kind
 from inkdex.matching.clustering import Group, cluster
 from inkdex.matching.index import mark_as_query
 from inkdex.matching.naming import Gallery
@@ -13,16 +13,18 @@ EXAMPLES = 5  # marks of a group that are enrolled
 
 
 def discover(space: Workspace, kind: Kind | None, min_pages: int) -> list[Group]:
-    gallery, groups = Gallery(space), []
-    for number, found in enumerate(cluster(space), 1):
-        if found.pages < min_pages or kind not in (None, found.kind):
-            continue
-        stored = space.lookup.marks(found.marks)  # another process may have removed some
-        marks = [stored[mark] for mark in found.marks if mark in stored]
-        if marks and len(vectors := space.vectors.of_marks([marks[0].id]).rows):
-            named = gallery.opinions([Mark(found.kind, marks[0].box, 1)], [vectors])[0].found
-            name = named.name if named else None
-            groups.append(Group(number, found.kind, found.pages, marks, name))
+    wanted = {
+        number: found
+        for number, found in enumerate(cluster(space), 1)
+        if found.pages >= min_pages and kind in (None, found.kind)
+    }
+    leaders = space.vectors.of_marks({found.marks[0] for found in wanted.values()})
+    opinions, groups = Gallery(space).name_stored(leaders), []
+    for number, found in wanted.items():
+        stored = space.lookup.marks(found.marks)
+        if (leader := found.marks[0]) in stored:  # another process may have just removed it
+            marks = [stored[mark] for mark in found.marks if mark in stored]
+            groups.append(Group(number, found.kind, found.pages, marks, opinions[leader].name))
     return groups
 
 

@@ -1,7 +1,9 @@
 """Teaches names from examples."""
 
 import os
+import shlex
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +13,7 @@ from inkdex.jobs.queries import Query, read_example
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
 from inkdex.marks import Kind
+from inkdex.matching.naming import Gallery
 from inkdex.methods.interface import QueryFeatures
 from inkdex.pixels import to_png
 from inkdex.reading.documents import is_path
@@ -81,6 +84,23 @@ def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Na
         if features:
             names.append(enroll_features(space, name, features, kind, None))
     return names
+
+
+def rivals(space: Workspace, name: str) -> list[str]:
+    space.names.id_of(name := tidy(name))
+    return Gallery(space).rivals(space.names.all(name)[0].name)
+
+
+def warn_of_rivals(space: Workspace, names: Sequence[Name]) -> None:
+    gallery = Gallery(space)
+    for name in names:
+        if others := gallery.rivals(name.name):
+            warnings.warn(
+                f"{name.name!r} has the same mark as {' and '.join(map(repr, others))}, so that"
+                " mark gets a name only where a printed name settles it. If they are one, run:"
+                f" inkdex names --merge {shlex.join([name.name, others[0]])}",
+                stacklevel=3,
+            )
 
 
 def examples_by_name(folder: Path) -> dict[str, list[Location]]:

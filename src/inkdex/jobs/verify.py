@@ -15,7 +15,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
 from inkdex.marks import Box, Kind, Mark, Size, size_of
 from inkdex.matching.decision import PLAUSIBLE, same_mark
-from inkdex.matching.naming import example_as_query, usable_examples
+from inkdex.matching.examples import example_as_query, usable_examples
 from inkdex.matching.pairs import KeypointExamples, Pair, count_distinct, vector_pairs
 from inkdex.methods import load_method, require_marks
 from inkdex.methods.comparison import ALTERED, RELATED, Comparison, compare
@@ -27,9 +27,9 @@ from inkdex.runtime.batches import Batch, Reader
 from inkdex.runtime.inputs import each_document
 from inkdex.store.records import MarkRecord
 
-Verdict = Literal["consistent", "altered", "alike", "unlike", "absent"]
+Outcome = Literal["consistent", "altered", "alike", "unlike", "absent"]
 # The verdict on a document is the first of these that any of its pages has.
-PRECEDENCE: tuple[Verdict, ...] = ("altered", "consistent", "alike", "unlike")
+PRECEDENCE: tuple[Outcome, ...] = ("altered", "consistent", "alike", "unlike")
 REACH = 0.3  # share of a mark's size that is cut out around it, since a removal shrinks its box
 SURROUNDINGS_SIDE = 480  # pixels, at most
 EXAMPLES_TRIED = 3  # the nearest ones; a mark is altered only if it differs from each
@@ -41,7 +41,7 @@ class Check:
 
     path: Location | None = None
     ok: bool = False
-    verdict: Verdict | None = None
+    verdict: Outcome | None = None
     """None without a name. A signature is `alike` or `unlike`, never called genuine."""
     missing: dict[Kind, int] = field(default_factory=dict)
     """How many of each required kind are lacking."""
@@ -138,7 +138,7 @@ def _judge(method: Method, page: Page, pair: Pair, example: QueryFeatures) -> Ch
     )
 
 
-def _compared(page: Page, pair: Pair, example: QueryFeatures, verdict: Verdict) -> Check:
+def _compared(page: Page, pair: Pair, example: QueryFeatures, verdict: Outcome) -> Check:
     box = pair.mark.box.reframed(page.size, size_of(page.image))
     margin = REACH * (box.w + box.h) / 2
     reach = box.grown(margin, margin) & Box(0, 0, *size_of(page.image))

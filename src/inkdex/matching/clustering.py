@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkdex.marks import KINDS, Box, Kind, Mark
+from inkdex.marks import KINDS, Kind
 from inkdex.matching.decision import pair_score, same_mark
+from inkdex.matching.feedback import Request, StoredFeedback
 from inkdex.matching.index import Index, mark_as_query
-from inkdex.matching.ranking import Request, rank_marks
+from inkdex.matching.ranking import rank_marks
 from inkdex.pixels import Floats
 from inkdex.store.records import StoredMark
 from inkdex.store.vectors import Shortlist
@@ -56,10 +57,12 @@ def cluster(index: Index) -> list[Cluster]:
     A cluster is dropped if larger ones hold half of its marks. Otherwise it stays whole, so a mark
     that matches two leaders is in both clusters.
     """
-    seeds = sorted(_seeds(index), key=lambda seed: -seed.score)
+    feedback = StoredFeedback(index)
+    seeds = [seed for seed in _seeds(index) if seed.mark not in feedback.dismissed]
+    seeds.sort(key=lambda seed: -seed.score)
     clusters: list[Cluster] = []
     taken: set[int] = set()
-    for found in sorted(_proposed(index, seeds), key=lambda c: (-c.pages, min(c.marks))):
+    for found in sorted(_proposed(index, seeds, feedback), key=lambda c: (-c.pages, min(c.marks))):
         if 2 * len(taken.intersection(found.marks)) < len(found.marks):
             clusters.append(found)
             taken.update(found.marks)
@@ -67,17 +70,23 @@ def cluster(index: Index) -> list[Cluster]:
     return clusters + [Cluster(seed.kind, 1, [seed.mark]) for seed in alone]
 
 
-def _proposed(index: Index, seeds: list[_Seed]) -> Iterator[Cluster]:
+def _proposed(index: Index, seeds: list[_Seed], feedback: StoredFeedback) -> Iterator[Cluster]:
     """Search from each seed that no earlier search has matched."""
     lone = sorted((seed for seed in seeds if not seed.recurs), key=lambda s: s.kind != "stamp")
     matched: set[int] = set()
     leaders: set[int] = set()
     for seed in [*(seed for seed in seeds if seed.recurs), *lone[:LONE_SEARCHES]]:
-        if seed.mark in matched or (leader := _most_typical(index, seed.mark)) in leaders:
+        if seed.mark in matched or (leader := _most_typical(index, seed.mark, feedback)) in leaders:
             continue
         leaders.add(leader)
         query = mark_as_query(index, leader)
-        if query and leader in (members := _matches(index, query.vectors)).marks:
+        if (
+            query
+            and leader
+            in (
+                members := _matches(index, query.vectors, feedback.added_to(Request(), query))
+            ).marks
+        ):
             marks = list(dict.fromkeys([leader, *members.marks.tolist()]))
             matched.update(marks)
             kind = KINDS[int(np.bincount(members.kinds).argmax())]
@@ -95,21 +104,21 @@ def _seeds(index: Index) -> Iterator[_Seed]:
             kind, score = KINDS[marks.kinds[n]], 0.0
             if neighbour in vectors:
                 similarity = method.similarity(marks.rows[n, None], vectors[neighbour]).max()
-                score = pair_score(method, Mark(kind, Box(0, 0, 0, 0), marks.scores[n]), similarity)
+                score = pair_score(method, kind, similarity, marks.scores[n])
             recurs = same_mark(method, kind, score, among=among)
             yield _Seed(int(marks.marks[n]), kind, score, recurs)
 
 
-def _matches(index: Index, vectors: Floats) -> Shortlist:
+def _matches(index: Index, vectors: Floats, request: Request) -> Shortlist:
     """One row for each mark that a search matches, best first."""
-    ranking = rank_marks(index, [vectors], Request())
+    ranking = rank_marks(index, [vectors], request)
     return ranking.shortlist[ranking.matches].typical()
 
 
-def _most_typical(index: Index, seed: int) -> int:
+def _most_typical(index: Index, seed: int, feedback: StoredFeedback) -> int:
     """Of the marks that a mark's stored vectors match, the one nearest to their mean."""
-    own = index.vectors.of_marks([seed])
-    if not len(own) or not len(members := _matches(index, own.rows)):
+    own, request = index.vectors.of_marks([seed]), Request(dismissed=feedback.dismissed)
+    if not len(own) or not len(members := _matches(index, own.rows, request)):
         return seed
     alike = index.method.similarity(members.rows.mean(axis=0, keepdims=True), members.rows)
     return int(members.marks[alike.argmax()])

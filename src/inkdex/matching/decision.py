@@ -10,11 +10,12 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdex.marks import Kind, Mark
+from inkdex.marks import Kind
 from inkdex.methods.interface import Method
 from inkdex.pixels import Floats
 
 PLAUSIBLE = -1.0  # certainty at which a second cue, such as a printed name, must agree
+IDENTICAL = 0.98  # certainty that only the very same picture reaches
 UNCROWDED = 10_000  # vectors; about as many as the thresholds were fitted among
 UNCLEAR = 0.25  # on the training pages, the most doubtful marks score so much nearer to strangers
 
@@ -40,10 +41,10 @@ def same_mark(
     return score >= match + certainty * (1 - match if certainty > 0 else match - limits.doubt)
 
 
-def pair_score(method: Method, mark: Mark, similarity: float) -> float:
-    """The score of a detected mark that has this similarity to one other mark."""
-    limits = method.thresholds[mark.kind]
-    discount = UNCLEAR * max(0, 1 - mark.score / method.sure)
+def pair_score(method: Method, kind: Kind, similarity: float, detection: float = 1) -> float:
+    """The score of a mark that has this similarity to one other, and this detection score."""
+    limits = method.thresholds[kind]
+    discount = UNCLEAR * max(0, 1 - detection / method.sure)
     plain, ranked = (0, limits.doubt, limits.name, 1), (0, limits.doubt, limits.match, 1)
     return float(np.interp((similarity - discount) / (1 - discount), plain, ranked))
 

@@ -5,8 +5,11 @@ from typing import Protocol
 from inkdex.methods.interface import Classifier, Method, QueryFeatures
 from inkdex.pixels import from_png
 from inkdex.runtime.batches import Reader
+from inkdex.store.decisions import Decisions
 from inkdex.store.keypoints import KeypointIndex
+from inkdex.store.layers import Layer
 from inkdex.store.lookup import Lookup
+from inkdex.store.mark_names import MarkNames
 from inkdex.store.names import Names
 from inkdex.store.vectors import VectorIndex
 
@@ -19,6 +22,10 @@ class Index(Protocol):
     reader: Reader
     lookup: Lookup
     names: Names
+    decisions: Decisions
+    mark_names: MarkNames
+
+    def layer(self) -> Layer: ...
 
     @property
     def vectors(self) -> VectorIndex: ...

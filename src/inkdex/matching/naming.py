@@ -1,22 +1,24 @@
 """Gives marks the names of the enrolled examples. A wrong name is far worse than none."""
 
+import hashlib
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from inkdex.marks import Box, Kind, Mark
-from inkdex.matching.decision import PLAUSIBLE, pair_score, same_mark
+from inkdex.marks import KINDS, Box, Kind, Mark
+from inkdex.matching.decision import IDENTICAL, PLAUSIBLE, pair_score, same_mark
+from inkdex.matching.examples import Rows, enrolled_entries, judged_entries, usable_examples
 from inkdex.matching.index import Index
 from inkdex.matching.pairs import KeypointExamples
-from inkdex.methods.interface import QueryFeatures
+from inkdex.methods.interface import Choose, QueryFeatures
 from inkdex.pixels import Floats, from_png
-from inkdex.store.database import unpack
-from inkdex.store.names import Example
+from inkdex.store.mark_names import MarkName, MarkNames
 from inkdex.store.records import PageRecord
+from inkdex.store.vectors import Shortlist
 
 # Certainties. On the training pages, the best of a stranger's scores rises by about CROWDING for
 # each tenfold of names past ten. No number of names asks for more than SURE.
@@ -24,6 +26,8 @@ CROWDING, SURE = 0.13, 0.3
 BY_KEYPOINTS = 0.18  # half as many keypoints again as a match needs
 SUGGESTION = PLAUSIBLE / 2
 SAME_PLACE = 0.6  # share of the smaller box from which two marks are one
+ROUNDING = 0.002  # of a similarity, as stored vectors have 16 bits
+COMPARED = 256  # marks that are compared with the examples in one product
 Cue = Literal["mark", "print", "both"]
 
 
@@ -37,38 +41,70 @@ class Found:
     cue: Cue
 
 
+@dataclass(frozen=True, eq=False)
+class Described:
+    """A mark to be named."""
+
+    kind: Kind
+    detection: float
+    vectors: Floats
+
+
 @dataclass(frozen=True)
 class Opinion:
-    """What the examples say of one mark."""
+    """What the examples and decisions say of one mark."""
 
-    found: Found | None = None
+    name: str | None = None
+    kind: Kind = "logo"
+    score: float = 0
     suggestion: str | None = None
     """The name that it resembles, but not enough to be given it."""
+    dismissed: bool = False
+    """Whether the user has called it no mark."""
 
 
 class Gallery:
-    """The enrolled examples, with the method's classifier fitted on them.
+    """Names marks by the method's classifier, if they are the same mark as the name's example.
 
+    A mark that the user has called right is one more example. One that was called wrong, or no
+    mark, rules a name out for every mark that is nearer to it than to the name's examples.
     With `kind`, only names of that kind are given.
     """
 
     def __init__(self, index: Index, kind: Kind | None = None) -> None:
-        self._method, self._kind = index.method, kind
-        examples = usable_examples(index, None)
-        self._logos = [e for e in examples if e.kind == "logo" and kind in (None, "logo")]
+        self._index, self._method, self._kind = index, index.method, kind
+        self._examples = usable_examples(index, None)
+        self._logos = [e for e in self._examples if e.kind == "logo" and kind in (None, "logo")]
         self._keypoints = KeypointExamples(
             index.method, lambda: (from_png(index.names.png(e.id)) for e in self._logos)
         )
-        groups = _vectors_by_name(index, examples)
-        self._names = list(dict.fromkeys(name for name, _ in groups))
-        self._numbers = {name: number for number, name in enumerate(self._names)}
-        rows = {key: np.vstack(index.method.pooled(group, key[1])) for key, group in groups.items()}
-        self._rows = np.vstack([np.zeros((0, index.method.width), np.float32), *rows.values()])
-        self._row_names = np.array([self._numbers[key[0]] for key in rows for _ in rows[key]], int)
-        self._row_kinds = [key[1] for key in rows for _ in rows[key]]
+        self._decisions = index.decisions.of_layer(index.layer())
+        self._confirmed = {d.mark: d.name for d in self._decisions if d.verdict == "right"}
+        right = judged_entries(index, self._decisions, "right")
+        entries = [*enrolled_entries(index, self._examples), *right]
+        self._names = list(dict.fromkeys(entry.name for entry in entries if entry.name))
+        self._rows = Rows(entries, self._names, index.method.width)
+        first_right = len(self._rows.entries) - sum(len(entry.vectors) for entry in right)
+        self._is_right = np.arange(len(self._rows.entries)) >= first_right
+        against = judged_entries(index, self._decisions, "wrong", "not a mark")
+        against = [entry for entry in against if entry.name in (None, *self._names)]
+        self._against = Rows(against, self._names, index.method.width)
         self._certainty = min(SURE, CROWDING * math.log10(max(1, len(self._names) / 10)))
-        if len(self._rows):
-            self._choose = index.classifier(self._rows, self._row_names)
+
+    @cached_property
+    def _choose(self) -> Choose:
+        return self._index.classifier(self._rows.vectors, self._rows.names)
+
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a mark's name."""
+        causes = (
+            dict(self._method.thresholds),
+            self._index.classifier.__name__,
+            [(example.id, example.kind) for example in self._examples],
+            self._rows.names.tolist(),
+            sorted({decision.id for decision in self._decisions}),
+        )
+        return hashlib.sha256(repr(causes).encode()).hexdigest()
 
     def name_page(
         self, page: PageRecord, printed: Mapping[str, Box]
@@ -78,9 +114,15 @@ class Gallery:
         `printed` holds the enrolled names that the letterhead prints.
         """
         read = next(iter(printed)) if len(printed) == 1 else None
-        marks = [record.mark for record in page.marks]
-        opinions = self.opinions(marks, [record.vectors for record in page.marks], read)
-        guesses = [*(o.found for o in opinions if o.found), *self._by_keypoints(page)]
+        marks = [Described(r.mark.kind, r.mark.score, r.vectors) for r in page.marks]
+        guesses, clear = list(self._by_keypoints(page)), []
+        for record, opinion in zip(page.marks, self.opinions(marks, read), strict=True):
+            mark = record.mark
+            if opinion.name:
+                cue: Cue = "both" if opinion.kind == "logo" and opinion.name == read else "mark"
+                guesses.append(Found(opinion.name, opinion.kind, mark.box, opinion.score, cue))
+            if mark.score >= self._method.sure and self._kind in (None, mark.kind):
+                clear += [] if opinion.dismissed else [mark]
         found: list[Found] = []
         for guess in sorted(guesses, key=lambda guess: -guess.score):
             rivals = [f.box for f in found if f.name == guess.name or f.kind == guess.kind]
@@ -88,50 +130,89 @@ class Gallery:
                 found.append(guess)
         if read and not any(f.kind == "logo" for f in found):
             found.append(Found(read, "logo", printed[read], 0.0, "print"))
-        clear = [m for m in marks if m.score >= self._method.sure and self._kind in (None, m.kind)]
         return found, [m for m in clear if all(m.box.overlap(f.box) < SAME_PLACE for f in found)]
 
-    def opinions(
-        self, marks: Sequence[Mark], vectors: Sequence[Floats], read: str | None = None
-    ) -> list[Opinion]:
-        """One for each mark. `read` is the one name that their page's letterhead prints."""
-        if not (marks and len(self._rows)):
-            return [Opinion()] * len(marks)
-        # One product for all, since its time goes on reading the gallery.
-        alike = self._method.similarity(np.vstack(vectors), self._rows)
-        parts = np.split(alike, np.cumsum([*map(len, vectors)])[:-1])
-        return [
-            self._opinion(mark, views, part.max(axis=0), read)
-            for mark, views, part in zip(marks, vectors, parts, strict=True)
+    def name_query(self, query: QueryFeatures) -> str | None:
+        return self.opinions([Described(query.kind, 1, query.vectors)])[0].name
+
+    def name_stored(self, marks: Shortlist) -> dict[int, Opinion]:
+        """By id. A mark that the user has called right has that name, whatever else is like it."""
+        typical, vectors = marks.typical(), marks.by_mark()
+        described = [
+            Described(KINDS[kind], detection, views)
+            for kind, detection, views in zip(
+                typical.kinds, typical.scores, vectors.values(), strict=True
+            )
         ]
+        return {
+            mark: Opinion(name, one.kind, 1.0) if (name := self._confirmed.get(mark)) else opinion
+            for mark, one, opinion in zip(vectors, described, self.opinions(described), strict=True)
+        }
 
-    def _opinion(self, mark: Mark, views: Floats, alike: Floats, read: str | None) -> Opinion:
-        method = self._method
+    def rivals(self, name: str) -> list[str]:
+        """The other names that have one of this name's marks."""
+        rows, found = self._rows, set()
+        for entry in dict.fromkeys(entry for entry in rows.entries if entry.name == name):
+            alike = self._method.similarity(entry.vectors[:1], rows.vectors).max(axis=0, initial=0)
+            for row in np.argsort(-alike):
+                if not same_mark(
+                    self._method, entry.kind, pair_score(self._method, entry.kind, alike[row])
+                ):
+                    break
+                found.add(self._names[rows.names[row]])
+        return sorted(found - {name})
 
-        def nearest_row(name: int | None, certainty: float) -> int | None:
-            """A name's nearest row, if that is the same mark."""
-            own = np.where(self._row_names == name, alike, 0)
-            score = pair_score(method, mark, own.max())
-            same = same_mark(method, mark.kind, score, certainty=certainty)
-            return int(own.argmax()) if same else None
+    def opinions(self, marks: Sequence[Described], read: str | None = None) -> list[Opinion]:
+        """One for each mark. `read` is the one name that their page's letterhead prints."""
+        alike, against = self._compared(marks, self._rows), self._compared(marks, self._against)
+        return [self._opinion(*each, read) for each in zip(marks, alike, against, strict=True)]
 
-        nearest = self._row_names[alike.argmax()]
-        if nearest_row(nearest, PLAUSIBLE) is None:
+    def _compared(self, marks: Sequence[Described], rows: Rows) -> Iterator[Floats]:
+        """Each mark's similarity to each row."""
+        for start in range(0, len(marks), COMPARED):
+            views = [mark.vectors for mark in marks[start : start + COMPARED]]
+            alike = self._method.similarity(np.vstack(views), rows.vectors)
+            for part in np.split(alike, np.cumsum([*map(len, views)])[:-1]):
+                yield part.max(axis=0, initial=0)
+
+    def _opinion(
+        self, mark: Described, alike: Floats, against: Floats, read: str | None
+    ) -> Opinion:
+        method, rows = self._method, self._rows
+
+        def score(similarity: float) -> float:
+            return pair_score(method, mark.kind, similarity, mark.detection)
+
+        def is_same(similarity: float, certainty: float) -> bool:
+            return same_mark(method, mark.kind, score(similarity), certainty=certainty)
+
+        def nearest(among: Floats, certainty: float) -> int | None:
+            """The nearest of some rows, if it is the same mark."""
+            own = np.where(among, alike, 0)
+            return int(own.argmax()) if is_same(own.max(), certainty) else None
+
+        if len(against):
+            floors = np.zeros(len(self._names) + 1)  # the last is for what is no mark
+            np.maximum.at(floors, self._against.names, against)
+            if is_same(floors[-1], IDENTICAL):
+                return Opinion(dismissed=True)
+            alike = alike * (alike > np.maximum(floors[rows.names], floors[-1]) + ROUNDING)
+        if not is_same(alike.max(initial=0), PLAUSIBLE):
             return Opinion()
-        row = nearest_row(self._choose(views, alike), self._certainty)
-        if row is None and read and mark.kind == "logo":
-            row = nearest_row(self._numbers.get(read), PLAUSIBLE)
+        row = nearest(self._is_right, IDENTICAL)
         if row is None:
-            row = nearest_row(nearest, SUGGESTION)
-            close = row is not None and self._row_kinds[row] == mark.kind
-            return Opinion(suggestion=self._names[nearest] if close else None)
-        name, enrolled_as = self._names[self._row_names[row]], self._row_kinds[row]
-        kind = self._kind or (mark.kind if mark.score >= method.sure else enrolled_as)
-        if kind not in (mark.kind, enrolled_as):
+            row = nearest(rows.names == self._choose(mark.vectors, alike), self._certainty)
+        if row is None and read in self._names and mark.kind == "logo":
+            row = nearest(rows.names == self._names.index(read), PLAUSIBLE)
+        if row is None:
+            entry = rows.entries[alike.argmax()]
+            resembles = entry.kind == mark.kind and is_same(alike.max(), SUGGESTION)
+            return Opinion(suggestion=entry.name if resembles else None)
+        entry = rows.entries[row]
+        kind = self._kind or (mark.kind if mark.detection >= method.sure else entry.kind)
+        if kind not in (mark.kind, entry.kind):
             return Opinion()
-        cue: Cue = "both" if kind == "logo" and name == read else "mark"
-        score = round(pair_score(method, mark, alike[row]), 4)
-        return Opinion(Found(name, kind, mark.box, score, cue))
+        return Opinion(entry.name, kind, round(score(alike[row]), 4))
 
     def _by_keypoints(self, page: PageRecord) -> Iterator[Found]:
         for pair in self._keypoints.pairs(page):
@@ -140,27 +221,17 @@ class Gallery:
                 yield Found(name, "logo", pair.mark.box, round(pair.score, 4), "mark")
 
 
-def usable_examples(index: Index, name: str | None) -> list[Example]:
-    """The examples of one name, or of all, that are of a kind that the method covers."""
-    examples = index.names.examples(index.method.version, name)
-    return [example for example in examples if example.kind in index.method.thresholds]
+def current_names(index: Index) -> MarkNames:
+    """The stored names of the marks, brought up to date. Read them only through this.
 
-
-def example_as_query(index: Index, example: Example) -> QueryFeatures | None:
-    return index.method.describe_query(from_png(index.names.png(example.id)))
-
-
-def _vectors_by_name(
-    index: Index, examples: Sequence[Example]
-) -> dict[tuple[str, Kind], list[Floats]]:
-    """Examples that this method has not seen yet are described now."""
-    groups: dict[tuple[str, Kind], list[Floats]] = defaultdict(list)
-    for example in examples:
-        if example._vectors is not None:
-            vectors = unpack([example._vectors], index.method.width)[0]
-        elif features := example_as_query(index, example):
-            index.names.keep_vectors(example.id, index.method.version, vectors := features.vectors)
-        else:
-            continue
-        groups[example.name, example.kind].append(vectors)
-    return groups
+    New marks are named by themselves. After a change of examples or decisions, all are named again.
+    """
+    gallery, layer, stored = Gallery(index), index.layer(), index.mark_names
+    fingerprint, progress = gallery.fingerprint(), stored.progress(layer)
+    after = progress.last if progress.stamp == fingerprint else 0
+    for batch in index.vectors.batches(after):
+        opinions = gallery.name_stored(batch)
+        names = [MarkName(mark, o.name, o.score) for mark, o in opinions.items() if o.name]
+        stored.put(layer, fingerprint, after, max(opinions), names)
+        after = max(opinions)
+    return stored

@@ -29,7 +29,8 @@ def vector_pairs(
     for record in marks:
         for example, vectors in enumerate(examples):
             similarity = float(method.similarity(vectors, record.vectors).max())
-            yield Pair(record.mark, example, pair_score(method, record.mark, similarity))
+            score = pair_score(method, record.mark.kind, similarity, record.mark.score)
+            yield Pair(record.mark, example, score)
 
 
 class KeypointExamples:

@@ -12,12 +12,15 @@ from inkdex.errors import NotFoundError
 from inkdex.locations import Location
 from inkdex.marks import KINDS, Box, Kind, Size
 from inkdex.matching.decision import same_mark
+from inkdex.matching.examples import usable_examples
+from inkdex.matching.feedback import Request, StoredFeedback
 from inkdex.matching.index import Index
 from inkdex.matching.keypoints import Instances, box_on_page, search_keypoints, spot_score
+from inkdex.matching.naming import BY_KEYPOINTS, current_names
 from inkdex.methods.feedback import nearest
-from inkdex.methods.interface import QueryFeatures
-from inkdex.pixels import Floats, to_gray
-from inkdex.store.records import Place
+from inkdex.methods.interface import Method, QueryFeatures
+from inkdex.pixels import Floats, Pixels, from_png, to_gray
+from inkdex.store.records import Place, StoredMark
 from inkdex.store.vectors import Scope, Shortlist
 
 SHORTLIST = 600  # vectors that are re-ranked, at the least
@@ -51,16 +54,6 @@ class Hit:
         return self._keypoints
 
 
-@dataclass(frozen=True)
-class Request:
-    top: int | None = None
-    """The number of hits. None asks for every match, and a few near misses."""
-    scope: Scope = field(default_factory=Scope)
-    right: Sequence[int] = ()
-    """The ids of marks that the user has called right."""
-    wrong: Sequence[int] = ()
-
-
 @dataclass(frozen=True, eq=False)
 class Ranking:
     """A shortlist, best first, with the score and the decision for each of its vectors."""
@@ -74,14 +67,40 @@ def rank_pages(
     index: Index, label: str, marks: Sequence[Sequence[QueryFeatures]], request: Request
 ) -> list[Hit]:
     """One hit for each page, matches first. `marks` holds the examples of each mark to look for."""
-    hits: list[Hit] = []
+    feedback, hits = StoredFeedback(index), list[Hit]()
     for examples in marks:
-        hits += _vector_hits(index, examples, request)
-        hits += _keypoint_hits(index, examples, request.scope)
+        hits += _vector_hits(index, examples, feedback.added_to(request, examples[0]))
+        hits += _keypoint_hits(index, [example.crop for example in examples], request.scope)
+    return _best_of_each_page(hits, label, request.top)
+
+
+def pages_with_name(index: Index, name: str, top: int | None, scope: Scope) -> list[Hit]:
+    """The pages whose marks have a name, all as matches. Photographs are searched for its logos."""
+    scores = {
+        named.mark: named.score for named in current_names(index).marks_of(name, index.layer())
+    }
+    in_scope = index.vectors.of_marks(scores, scope).marks.tolist()
+    by_page: dict[tuple[int, int], list[StoredMark]] = defaultdict(list)
+    for mark in sorted(index.lookup.marks(set(in_scope)).values(), key=lambda m: -scores[m.id]):
+        by_page[mark.file, mark.page].append(mark)
+    hits = [
+        replace(
+            _hit(best, best.kind, scores[best.id], True, _distinct([best, *rest])), mark=best.id
+        )
+        for best, *rest in by_page.values()
+    ]
+    logos = [
+        from_png(index.names.png(e.id)) for e in usable_examples(index, name) if e.kind == "logo"
+    ]
+    hits += (hit for hit in _keypoint_hits(index, logos, scope, BY_KEYPOINTS) if hit.match)
+    return _best_of_each_page(hits, name, top)
+
+
+def _best_of_each_page(hits: Sequence[Hit], label: str, top: int | None) -> list[Hit]:
     best: dict[tuple[int, int], Hit] = {}
     for hit in sorted(hits, key=lambda hit: (not hit.match, -hit.score)):
         best.setdefault((hit.file, hit.page), hit)
-    ranked = list(best.values())[: request.top or sum(h.match for h in best.values()) + NEAR_MISSES]
+    ranked = list(best.values())[: top or sum(h.match for h in best.values()) + NEAR_MISSES]
     return [replace(hit, query=label, rank=rank) for rank, hit in enumerate(ranked, 1)]
 
 
@@ -95,13 +114,14 @@ def rank_marks(index: Index, examples: Sequence[Floats], request: Request) -> Ra
         scores = method.rank(examples, wrong, shortlist.rows, shortlist.scores).astype(float)
         scores[np.isin(shortlist.marks, request.right)] = 1
         scores[np.isin(shortlist.marks, request.wrong)] = -1
-        order = np.argsort(-scores, kind="stable")
+        order, is_all = np.argsort(-scores, kind="stable"), len(shortlist) < count
+        order = order[~np.isin(shortlist.marks[order], list(request.dismissed))]
         shortlist, scores = shortlist[order], scores[order]
-        kind = request.scope.kind or _voted_kind(shortlist, scores)
+        kind = request.scope.kind or _voted_kind(method, shortlist, scores)
         matches = same_mark(method, kind, scores, among=len(stored))
         pages = len(set(shortlist.pages.tolist()))
         enough = pages >= request.top if request.top else matches.sum() <= count / 2
-        if enough or len(shortlist) < count:
+        if enough or is_all:
             return Ranking(shortlist, scores, matches)
         count *= 4
     return Ranking(shortlist, np.zeros(0), np.zeros(0, bool))
@@ -116,10 +136,10 @@ def _vectors_of(index: Index, marks: Sequence[int]) -> list[Floats]:
     return list(found.values())
 
 
-def _voted_kind(shortlist: Shortlist, scores: Floats) -> Kind:
+def _voted_kind(method: Method, shortlist: Shortlist, scores: Floats) -> Kind:
     """Marks seen on their pages tell their kind better than a crop does."""
-    votes = np.bincount(shortlist.kinds[:VOTERS], scores[:VOTERS].clip(0.01) ** 4)
-    return KINDS[int(votes.argmax())]
+    votes = np.bincount(shortlist.kinds[:VOTERS], scores[:VOTERS].clip(0.01) ** 4, len(KINDS))
+    return max(method.thresholds, key=lambda kind: votes[KINDS.index(kind)])
 
 
 def _vector_hits(
@@ -132,28 +152,38 @@ def _vector_hits(
     best = best[: request.top or ranking.matches.sum() + NEAR_MISSES]
     matching = marks[ranking.matches & np.isin(pages, pages[best])].tolist()
     stored = index.lookup.marks({*marks[best].tolist(), *matching})
-    boxes: dict[tuple[int, int], list[Box]] = defaultdict(list)
+    by_page: dict[tuple[int, int], list[StoredMark]] = defaultdict(list)
     for mark in filter(None, map(stored.get, matching)):
-        others = boxes[mark.file, mark.page]
-        if all(mark.box.overlap(other) < SAME_PLACE for other in others):
-            others.append(mark.box)
+        by_page[mark.file, mark.page].append(mark)
     for row in best:
         if found := stored.get(marks[row]):  # another process may have just removed it
-            instances = boxes.get((found.file, found.page), [found.box])
+            instances = _distinct([found, *by_page[found.file, found.page]])
             hit = _hit(found, found.kind, ranking.scores[row], ranking.matches[row], instances)
             yield replace(hit, mark=found.id)
 
 
-def _keypoint_hits(index: Index, examples: Sequence[QueryFeatures], scope: Scope) -> Iterator[Hit]:
+def _distinct(marks: Sequence[StoredMark]) -> list[Box]:
+    """Their boxes, without second readings of one place."""
+    boxes: list[Box] = []
+    for mark in marks:
+        if all(mark.box.overlap(other) < SAME_PLACE for other in boxes):
+            boxes.append(mark.box)
+    return boxes
+
+
+def _keypoint_hits(
+    index: Index, crops: Sequence[Pixels], scope: Scope, certainty: float = 0
+) -> Iterator[Hit]:
     if scope.kind not in (None, "logo") or not index.keypoints:
         return
     method = index.method
-    references = [view for one in examples for view in method.references(to_gray(one.crop))]
+    is_match = partial(same_mark, method, "logo", certainty=certainty)
+    references = [view for crop in crops for view in method.references(to_gray(crop))]
     for place, found in search_keypoints(index, references, scope.folder).items():
         best, *others = found.spots
-        spots = [best, *(s for s in others if same_mark(method, "logo", spot_score(method, s)))]
+        spots = [best, *(spot for spot in others if is_match(spot_score(method, spot)))]
         boxes = [box_on_page(spot, found.frame, place.page_size) for spot in spots]
-        hit = _hit(place, "logo", found.score, same_mark(method, "logo", found.score), boxes)
+        hit = _hit(place, "logo", found.score, is_match(found.score), boxes)
         yield replace(hit, _keypoints=replace(found, spots=spots))
 
 

@@ -52,6 +52,10 @@ class Name(BaseModel):
     examples: int
 
 
+class Enrolled(Name):
+    rivals: list[str] = Field(description="Other names that have the same mark")
+
+
 class Check(BaseModel):
     path: str
     ok: bool

@@ -15,7 +15,8 @@ from inkdex.jobs.queries import LARGEST_QUERY, Query
 from inkdex.jobs.search import read_marks
 from inkdex.jobs.workspace import Workspace
 from inkdex.marks import Box, Kind, Mark, size_of
-from inkdex.matching.ranking import Hit, Request, rank_pages
+from inkdex.matching.feedback import Request
+from inkdex.matching.ranking import Hit, rank_pages
 from inkdex.methods import load_method
 from inkdex.pixels import Pixels, shrink, to_png
 from inkdex.reading.documents import read_page

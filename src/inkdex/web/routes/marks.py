@@ -32,6 +32,7 @@ class Pointer(BaseModel):
 
 class Search(Pointer):
     query: list[UploadFile] = Field([], max_length=MOST_EXAMPLES, description="Several are pooled")
+    name: str | None = Field(None, description="An enrolled name, instead of a query")
     top: int | None = Field(None, ge=1, le=100_000)
     folder: str | None = Field(None, description="Only files below this folder")
     right: list[Id] = Field([], max_length=MOST_EXAMPLES)
@@ -76,6 +77,7 @@ def search(service: Served, form: Annotated[Search, File()]) -> Response:
     with _queries(service.archive, form, form.query) as queries:
         hits = service.archive.search(
             queries,
+            name=form.name,
             top=form.top,
             kind=form.kind,
             right=form.right,
@@ -108,11 +110,12 @@ def identify(service: Served, files: Files, kind: OnlyKind = None) -> Response:
         return _all_of(archive.identify(uploads.paths, kind=kind), uploads)
 
 
-@router.post("/enroll", response_model=schemas.Name)
+@router.post("/enroll", response_model=schemas.Enrolled)
 def enroll(service: Served, form: Annotated[Enroll, File()]) -> Response:
     """Teach a name, or add examples to it."""
     with _queries(service.archive, form, form.examples) as queries, service.open() as archive:
-        return answer(archive.enroll(form.name, queries, kind=form.kind, printed=form.printed))
+        added = archive.enroll(form.name, queries, kind=form.kind, printed=form.printed)
+        return answer(vars(added) | {"rivals": archive.rivals(added.name)})
 
 
 @router.post("/verify", response_model=list[schemas.Check])

@@ -4,6 +4,7 @@ from itertools import islice
 
 from fastapi import APIRouter, Response
 
+from inkdex import Verdict
 from inkdex.web import schemas
 from inkdex.web.routes.library import Limit
 from inkdex.web.service import Id, Served, answer, picture
@@ -19,6 +20,11 @@ def names(service: Served) -> Response:
 @router.patch("/names", status_code=204)
 def rename(service: Served, name: str, to: str) -> None:
     service.archive.rename(name, to)
+
+
+@router.post("/names/merge", status_code=204)
+def merge(service: Served, name: str, into: str) -> None:
+    service.archive.merge(name, into)
 
 
 @router.delete("/names", status_code=204)
@@ -47,3 +53,19 @@ def review(service: Served, before: Id | None = None, limit: Limit = 60) -> Resp
     """Indexed marks that get no name, newest first. For more, pass the last mark as `before`."""
     with service.open() as archive:
         return answer(list(islice(archive.review(before=before), limit)))
+
+
+@router.get("/decisions")
+def decisions(service: Served) -> Response:
+    return answer(service.archive.decisions())
+
+
+@router.put("/marks/{mark}/decisions", status_code=204)
+def decide(service: Served, mark: Id, verdict: Verdict, name: str | None = None) -> None:
+    """Store a decision on a mark. The verdicts right and wrong are about a name."""
+    service.archive.decide(mark, verdict, name)
+
+
+@router.delete("/marks/{mark}/decisions", status_code=204)
+def remove_decisions(service: Served, mark: Id) -> None:
+    service.archive.remove_decisions(mark)
