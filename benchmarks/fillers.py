@@ -4,7 +4,7 @@ They draw on the training bank, so run training/fetch.sh first.
 """
 
 import os
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,29 +12,22 @@ from PIL import Image
 
 from inkdex import KINDS, Box, Mark
 from inkdex.jobs.workspace import Workspace
-from inkdex.methods import networks
-from inkdex.methods.learned.inputs import FRAME, framed
-from inkdex.pixels import Floats, Ink, fit, to_png
+from inkdex.pixels import Ink, fit, to_png
 from inkdex.reading.files import FileState
 from inkdex.runtime.local import EVERY_CORE
 from inkdex.store.records import MarkRecord, PageRecord
 from inkdex.synthetic import drawing, wear
 from training.bank import shelf
+from training.strangers import PAGES_A_FILE, embed
 
 SEED = 2  # of a bank that no network was trained on
 RECURRING = 600  # designs of each kind on the rendered pages
 PLACES = {"logo": (90, 40, 170), "signature": (150, 1230, 300), "stamp": (720, 1230, 280)}
-PAGES_A_FILE = 10  # of embedded fillers
 
 
 @cache
 def _shelf(name: str) -> list[Ink]:
     return shelf(name, SEED)
-
-
-@cache
-def _frames(kind: str) -> np.ndarray:
-    return np.stack([framed(mark) for mark in _shelf(kind)])
 
 
 def _render(path: Path) -> None:
@@ -56,23 +49,14 @@ def render_pages(folder: Path, numbers: range) -> None:
     list(EVERY_CORE.each(_render, paths, 50))
 
 
-def embed(file: int) -> Floats:
-    """Strangers: the left of one generated mark, joined to the right of another."""
-    rng, vectors = np.random.default_rng(file), []
-    for frames in map(_frames, KINDS):
-        left, right = frames[rng.integers(len(frames), size=(2, PAGES_A_FILE))]
-        seam = rng.integers(FRAME[0] // 3, 2 * FRAME[0] // 3)
-        left[..., seam:] = right[..., :: rng.choice([1, 1, -1])][..., seam:]
-        vectors.append(networks.run("embedder", left[:, None]))
-    return np.stack(vectors, 1).astype(np.float16)
-
-
 def add_embedded(space: Workspace, pages: int) -> None:
     """Grow an index to so many pages, each with three marks and one shared picture for each."""
     first, layer = space.lookup.count_pages() // PAGES_A_FILE, space.layer()
     marks = [Mark(kind, Box(x, y, side, side // 2), 0.8) for kind, (x, y, side) in PLACES.items()]
     picture = to_png(255 - fit(_shelf("signature")[0], 120) // 128 * 255)
-    for file, vectors in EVERY_CORE.each(embed, range(first, pages // PAGES_A_FILE), 50):
+    for file, vectors in EVERY_CORE.each(
+        partial(embed, SEED), range(first, pages // PAGES_A_FILE), 50
+    ):
         records = [
             PageRecord(
                 n,

@@ -17,8 +17,8 @@ from benchmarks.sets import INKDEX, Shared, crop, named, peak_megabytes, report,
 from benchmarks.web import Asker, seconds_for
 from inkdex.jobs.evaluate import trials
 from inkdex.jobs.evaluate.figures import figures_of
-from inkdex.jobs.search import SHORTLIST
 from inkdex.jobs.workspace import Workspace
+from inkdex.matching.ranking import SHORTLIST
 from inkdex.methods.feedback import nearest
 from inkdex.pixels import to_png
 from inkdex.runtime.batches import Reader
@@ -37,7 +37,7 @@ def open_space(index: Path) -> Workspace:
 
 def shortlist_recall(space: Workspace, queries: list[np.ndarray]) -> float:
     """The share of an exact scan's best marks that the shortlist keeps."""
-    index, alike, views = space.vectors, space.describer.similarity, np.vstack(queries)
+    index, alike, views = space.vectors, space.method.similarity, np.vstack(queries)
     starts = np.cumsum([0, *map(len, queries[:-1])])
     scores, marks = np.zeros((len(queries), 0)), np.zeros((len(queries), 0), int)
     for batch in index.batches():
@@ -63,7 +63,7 @@ def measure_accuracy(shared: Shared, index: Path) -> None:
             f"  {kind}: MAP, match precision, recall",
             (figures.map, figures.precision, figures.recall),
         )
-        queries += [space.method.probe(trial.crop).vectors for trial in asked[::2]]
+        queries += [space.method.describe_query(trial.crop).vectors for trial in asked[::2]]
     report("  exact top 20 that the shortlist keeps", round(shortlist_recall(space, queries), 4))
     space.database.close()
 

@@ -1,6 +1,7 @@
 import ast
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -51,6 +52,20 @@ def test_imports_point_down():
         for target in layers_imported_by(file):
             assert LAYERS.index(target) >= LAYERS.index(layer), (file, target)
             assert layer not in FRONTS or target in (*FRONTS, "__init__"), (file, target)
+
+
+def test_training_imports_no_benchmark():
+    for file in (ROOT / "training").rglob("*.py"):
+        assert not re.search(r"^\s*(from|import) benchmarks", file.read_text(), re.MULTILINE), file
+
+
+def test_only_one_module_reads_the_thresholds_of_a_match():
+    readers = {
+        file.relative_to(ROOT / "src/inkdex").as_posix()
+        for file in (ROOT / "src/inkdex").rglob("*.py")
+        if "thresholds[" in file.read_text()
+    }
+    assert readers == {"matching/decision.py"}
 
 
 def test_every_public_name_can_be_imported():

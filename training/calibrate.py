@@ -11,15 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import fillers
 from inkdex.jobs.queries import LARGEST_QUERY
-from inkdex.jobs.search import SHORTLIST
 from inkdex.marks import KINDS, Box
+from inkdex.matching.ranking import SHORTLIST
 from inkdex.methods import DEFAULT_METHOD, load_method
 from inkdex.methods.interface import Method
 from inkdex.pixels import shrink
 from training.labelled import LabelledPage, held_out_signers, training_pages
+from training.strangers import PAGES_A_FILE, embed
 
+STRANGERS = 3  # seed of a bank that neither trains a network nor fills the benchmarks' index
 LEVELS = np.arange(0.2, 0.96, 0.025)
 
 
@@ -39,9 +40,9 @@ class Crowd:
         """The best score of each page, of which `allowed` has one flag each."""
         kept, best = allowed[self.pages], np.zeros(len(allowed))
         if ranked:
-            scores = method.describer.rank([views], [], self.rows[kept], self.clarity[kept])
+            scores = method.rank([views], [], self.rows[kept], self.clarity[kept])
         else:
-            scores = method.describer.similarity(views, self.rows[kept]).max(axis=0)
+            scores = method.similarity(views, self.rows[kept]).max(axis=0)
         np.maximum.at(best, self.pages[kept], scores)
         return best
 
@@ -53,18 +54,18 @@ def trials(
     unseen, found, crops = held_out_signers(pages), [], []
     for number, page in enumerate(pages):
         gray = page.gray()
-        for candidate in method.describer.candidates(gray):
-            vectors = method.describer.describe(candidate.picture, candidate.mark.kind)
+        for candidate in method.candidates(gray):
+            vectors = method.describe(candidate.picture, candidate.mark.kind)
             found += [(vector, number, candidate.mark.score) for vector in vectors]
         for label in page.labels:
             usable = label.kind != "signature" or label.identity in unseen
             if label.identity and label.kind in method.thresholds and usable:
                 crop = shrink(Box(*label.box).cut(gray).copy(), LARGEST_QUERY)
-                crops.append((number, label, method.probe(crop).vectors))
+                crops.append((number, label, method.describe_query(crop).vectors))
     real = Crowd(*map(np.array, zip(*found, strict=True)))
     results: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for number, label, views in crops:
-        likeness = method.describer.similarity(views, strangers).max(axis=0)
+        likeness = method.similarity(views, strangers).max(axis=0)
         near = strangers[np.argsort(-likeness)[:SHORTLIST]]
         crowd = real.joined_by(near, len(pages))
         of_kind = [[m for m in page.labels if m.kind == label.kind] for page in pages] + [[]] * len(
@@ -90,9 +91,9 @@ def main() -> None:
     parser.add_argument("--method", default=DEFAULT_METHOD)
     parser.add_argument("--strangers", type=int, default=0, help="pages of generated marks to add")
     options = parser.parse_args()
-    method, files = load_method(options.method), range(options.strangers // fillers.PAGES_A_FILE)
-    strangers = np.array([*map(fillers.embed, files)], np.float32).reshape(
-        -1, method.describer.width
+    method, files = load_method(options.method), range(options.strangers // PAGES_A_FILE)
+    strangers = np.array([embed(STRANGERS, file) for file in files], np.float32).reshape(
+        -1, method.width
     )
     results = trials(method, list(training_pages(options.data)), strangers)
     for kind in (kind for kind in KINDS if kind in results):

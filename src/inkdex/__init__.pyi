@@ -1,11 +1,13 @@
 from .archive import Archive, demo, detect
 from .errors import InkdexError, NoMarkError, NotFoundError, UnreadableError, UsageError
 from .export.drawings import draw_marks
+from .export.hits import write_hits
+from .export.json_text import to_json
+from .export.tables import write_csv
 from .jobs.demo import Demo
 from .jobs.detect import PageMarks
 from .jobs.evaluate import Evaluation
 from .jobs.evaluate.figures import Figures
-from .jobs.exports import to_json, write_csv, write_hits
 from .jobs.identify import PageNames
 from .jobs.indexing import IndexReport
 from .jobs.queries import Query

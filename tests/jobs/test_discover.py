@@ -1,4 +1,8 @@
+import shutil
+
 from samples import known, save
+
+import inkdex
 
 
 def test_groups_the_recurring_marks_largest_first(archive):
@@ -22,3 +26,20 @@ def test_a_large_group_stays_whole_and_can_be_named(fresh, tmp_path):
     assert group.pages == 41
     fresh.enroll("Beta", group)
     assert [found.name for found in fresh.identify(known("b1.pdf").image)[0].found] == ["Beta"]
+
+
+def test_a_group_is_what_a_search_for_its_mark_matches(archive):
+    for group in archive.discover():
+        picture = archive.picture(group.marks[0].id)
+        hits = archive.search(picture, box=(0, 0, *picture.size))
+        assert {hit.mark for hit in hits if hit.match} == {mark.id for mark in group.marks}
+
+
+def test_a_large_index_loses_no_small_group(archive, tmp_path, monkeypatch):
+    groups = archive.discover()
+    archive.close()
+    monkeypatch.setattr("inkdex.store.vectors.FEW_MARKS", 4)
+    monkeypatch.setattr("inkdex.matching.clustering.LONE_SEARCHES", 0)
+    with inkdex.Archive(shutil.copytree(archive.folder, tmp_path / "copy")) as large:
+        assert large.discover() == groups
+    assert list(tmp_path.glob("copy/*.faiss"))

@@ -32,6 +32,7 @@ def test_two_signatures_on_a_page_are_both_named(fresh):
     assert names(fresh.identify(page)[0]) == ["Buyer", "Seller"]
 
 
+@pytest.mark.filterwarnings("ignore:.*has the same mark")
 def test_a_mark_under_two_names_gets_neither(fresh):
     for name in ("One", "Other"):
         fresh.enroll(name, crop("logo", 3))
@@ -89,6 +90,7 @@ def test_only_a_letterhead_counts_as_a_printed_name(fresh, tmp_path, lines, name
     assert [(f.name, f.cue) for f in found] == [("Mill", "print")] * named
 
 
+@pytest.mark.filterwarnings("ignore:.*has the same mark")
 def test_ocr_settles_a_logo_that_two_names_share(fresh):
     pytest.importorskip("rapidocr", reason="needs the ocr extra")
     fresh.enroll("North", crop("logo", 3), printed="Northern Works")

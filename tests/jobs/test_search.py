@@ -118,3 +118,54 @@ def test_a_bad_query_gets_its_cause(archive, query, options, message):
 def test_every_match_is_returned_past_the_shortlist(archive, monkeypatch):
     monkeypatch.setattr("inkdex.matching.ranking.SHORTLIST", 2)
     assert matched(archive.search(crop("logo", 2))) == ALPHA
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"right": "12"},
+        {"wrong": [1.5]},
+        {"right": [None]},
+        {"top": 0},
+        {"top": "5"},
+        {"top": 2.5},
+        {"page": 7},
+        {"page": "1"},
+        {"box": (1, 2, 3)},
+        {"box": 5},
+        {"box": "left"},
+        {"box": (0, 0, -5, 5)},
+        {"box": (0, 0, float("nan"), 5)},
+        {"folder": ""},
+        {"name": "Alpha"},
+    ],
+    ids=str,
+)
+def test_misuse_is_a_usage_error(archive, options):
+    with pytest.raises(inkdex.UsageError):
+        archive.search(crop("logo", 2), **options)
+
+
+@pytest.mark.parametrize("image", [None, 5, b"\x89PNG", [[0, 1], [1, 0]], "", ()], ids=repr)
+def test_what_is_no_image_is_a_usage_error(archive, fresh, image):
+    with pytest.raises(inkdex.UsageError):
+        archive.search(image)
+    with pytest.raises(inkdex.UsageError):
+        fresh.enroll("Alpha", image)
+
+
+def test_a_box_or_an_id_may_be_given_in_any_obvious_way(archive):
+    page = sample(99, logo=2)
+    box = page.boxes["logo"]
+    hits = archive.search(page.image, box=box)
+    for given in (np.array([*box]), [float(n) for n in box], ",".join(map(str, box))):
+        assert archive.search(page.image, box=given) == hits
+    assert archive.search(page.image, box=box, right=np.int64(hits[-1].mark))[0].score == 1
+
+
+def test_a_folder_includes_the_folders_that_it_links_to(fresh, tmp_path):
+    for name in ("real/a.png", "top/b.png", "other/c.png"):
+        save(tmp_path / name, known("b2.png"))
+    (tmp_path / "top/link").symlink_to("../real")
+    fresh.index([tmp_path / "top", tmp_path / "other"])
+    assert matched(fresh.search(crop("logo", 3), folder=tmp_path / "top")) == {"a.png", "b.png"}

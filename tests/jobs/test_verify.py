@@ -67,3 +67,31 @@ def test_any_example_of_a_name_will_do(fresh):
 def test_an_unknown_name_is_an_error(archive, letters):
     with pytest.raises(inkdex.InkdexError, match="'Gamma' is not enrolled"):
         archive.verify(letters, "Gamma")
+
+
+@pytest.mark.parametrize("method", ["keypoints", "context", "shape"])
+def test_other_methods_verify_too(archive, fresh, letters, method):
+    fresh.enroll("Alpha", crop("logo", 2))
+    with inkdex.Archive(fresh.folder, method=method) as other:
+        checks = other.verify([letters / "a2.jpg", letters / "c1.png"], "Alpha")
+    assert [check.verdict for check in checks] == ["consistent", "absent"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"require": {"stamp": "2"}}, {"require": {"stamp": 0}}, {"require": [["stamp"]]}, {"name": 7}],
+    ids=str,
+)
+def test_misuse_is_a_usage_error(archive, letters, options):
+    with pytest.raises(inkdex.UsageError):
+        archive.verify(letters, **options)
+
+
+def test_a_file_that_is_passed_over_is_named_and_not_in_order(run, tmp_path):
+    save(tmp_path / "in/a.png", known("a1.png"))
+    (tmp_path / "in/contract.docx").write_text("text")
+    done = run("verify", "in", "--require", "stamp", "--json")
+    signed, other = done.lines
+    assert other.keys() == signed.keys() | {"passed_over"}
+    assert (signed["ok"], other["ok"], other["path"][-13:]) == (True, False, "contract.docx")
+    assert "1 of 2 documents in order" in done.stderr

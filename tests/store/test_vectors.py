@@ -81,8 +81,8 @@ def test_filters_fill_the_shortlist(store):
     store.add("large", 150)
     index = store.index()
     assert {mark % 3 for mark in store.nearest(index, 1, 200, kind="stamp")} == {0}
-    assert store.nearest(index, 1, 99, folder=Path("/small")) == set(range(901, 931))
-    assert store.nearest(index, 1, 999, folder=Path("/large")) == set(range(931, 1081))
+    assert store.nearest(index, 1, 99, folders=[Path("/small")]) == set(range(901, 931))
+    assert store.nearest(index, 1, 999, folders=[Path("/large")]) == set(range(931, 1081))
 
 
 def test_a_shrunken_index_drops_its_cache(store, tmp_path):

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Queries, queries, several
 from inkdex.errors import UsageError
-from inkdex.locations import PathLike, absolute, local_path
+from inkdex.locations import PathLike, local_path
 from inkdex.marks import Box, Kind, as_count
 from inkdex.methods import require_marks
 from inkdex.runtime.batches import Batch
 from inkdex.store.vectors import Scope
+
+if TYPE_CHECKING:
+    from inkdex.matching.clustering import Group
+    from inkdex.matching.ranking import Hit
 
 
 class Finding(Base):
@@ -27,21 +32,21 @@ class Finding(Base):
         right: int | Iterable[int] = (),
         wrong: int | Iterable[int] = (),
         folder: PathLike | None = None,
-    ) -> list[jobs.search.Hit]:
+    ) -> list[Hit]:
         """Rank the pages, one hit for each. A list of images is pooled as examples of one mark.
 
         Without `top`, the result is every match and a few near misses. `right` and `wrong` take
         the `mark` ids of earlier hits. `folder` leaves out the files that are not below it.
         With `name` instead of a query, the result is the pages that carry an enrolled name.
         """
-        scope = Scope(self._kind(kind), None if folder is None else absolute(folder))
-        request = jobs.search.checked_request(top, scope, several(right), several(wrong))
-        if request.right or request.wrong:
-            require_marks(self._method)
         given = queries(query, page, box)
         if given and name is not None:
             raise UsageError("Search for a query or for a name, not both.")
         with self._opened() as space:
+            scope = Scope(self._kind(kind), () if folder is None else space.lookup.places(folder))
+            request = jobs.search.checked_request(top, scope, several(right), several(wrong))
+            if request.right or request.wrong:
+                require_marks(self._method)
             jobs.indexing.complete_layer(space)
             if name is not None:
                 return jobs.search.search_name(space, jobs.enroll.tidy(name), request)
@@ -57,9 +62,7 @@ class Finding(Base):
             several(images), self._method, self._reader, min_score, self._kind(kind)
         )
 
-    def discover(
-        self, *, kind: Kind | None = None, min_pages: int = 2
-    ) -> list[jobs.discover.Group]:
+    def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
         """Group the marks that recur in the index, largest group first."""
         kind, min_pages = self._kind(kind), as_count(min_pages, "min_pages")
         with self._opened() as space:

@@ -12,6 +12,7 @@ from inkdex import jobs
 from inkdex.archive.base import Base, Images, Paths, Queries, queries, several
 from inkdex.locations import PathLike, local_path
 from inkdex.marks import Box, Kind, as_count, as_kind
+from inkdex.matching.clustering import Group
 from inkdex.methods import require_marks
 from inkdex.pixels import from_png
 from inkdex.runtime.batches import Batch
@@ -23,7 +24,7 @@ class Naming(Base):
     def enroll(
         self,
         name: str,
-        examples: Queries | jobs.discover.Group = (),
+        examples: Queries | Group = (),
         *,
         kind: Kind | None = None,
         printed: str | None = None,
@@ -36,7 +37,7 @@ class Naming(Base):
         """
         kind = self._kind(kind)
         with self._opened(create=True) as space:
-            if isinstance(examples, jobs.discover.Group):
+            if isinstance(examples, Group):
                 features = jobs.discover.examples_of(space, examples)
                 added = jobs.enroll.enroll_features(
                     space, name, features, kind or examples.kind, printed

@@ -13,6 +13,7 @@ import inkdex
 from inkdex import Archive, Box, Group, Kind, Name, UsageError
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, show, shown
+from inkdex.cli.results import print_batch
 
 
 @click.command
@@ -123,7 +124,7 @@ def identify(
     with output.working("Identifying", index, method, password, classifier) as archive:
         pages = archive.identify(paths, kind=kind)
     if json:
-        output.print_json(pages)
+        print_batch(pages, inkdex.PageNames, found=[], strangers=[])
     elif pages:
         rows = [
             (page.path, page.page, *cells)
@@ -143,7 +144,7 @@ def identify(
 )
 @options.flag("--move", "Move the files instead of copying.")
 @options.flag("--link", "Make symbolic links instead of copies.")
-@options.flag("--split", "Cut a PDF where a letterhead starts a document.")
+@options.flag("--split", "Cut a PDF or TIFF where a letterhead starts a document.")
 @options.flag("--dry-run", "Show the result and change nothing.")
 @options.watch
 @options.classifier
@@ -173,7 +174,9 @@ def sort(
             _print_filed(file(paths), to, dry_run, json)
             return
         file([])  # without names, say so now
-        for files in output.watching(filter(None, archive.watch(paths, leaving_out=to))):
+        for files in output.watching(
+            filter(None, archive.watch(paths, leaving_out=to, follow_links=False))
+        ):
             with output.going_on():
                 _print_filed(
                     file([path for path in files if os.path.exists(path)]), to, dry_run, json
@@ -182,7 +185,7 @@ def sort(
 
 def _print_filed(filed: inkdex.Batch[inkdex.Filed], to: Path, dry_run: bool, json: bool) -> None:
     if json:
-        output.print_json(filed)
+        print_batch(filed, inkdex.Filed, other_names=[], action="passed over")
     elif filed:
         rows = (
             (f.source, "-".join(map(str, dict.fromkeys(f.pages))), f.action, f.destination)

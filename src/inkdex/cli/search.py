@@ -11,6 +11,7 @@ import inkdex
 from inkdex import DEFAULT_METHOD, Box, Hit, Kind
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, show
+from inkdex.cli.results import print_batch
 
 
 @click.command
@@ -149,7 +150,7 @@ def detect(
     with output.working("Detecting", None, method, password) as archive:
         pages = archive.detect(paths, min_score=min_score, kind=kind)
     if json:
-        output.print_json(pages)
+        print_batch(pages, inkdex.PageMarks, marks=[])
     elif pages:
         rows = []
         for page in pages:

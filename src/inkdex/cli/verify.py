@@ -11,6 +11,7 @@ import click
 from inkdex import Check, Kind, UsageError
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, shown
+from inkdex.cli.results import print_batch
 
 
 @click.command
@@ -36,7 +37,7 @@ def verify(
     with output.working("Verifying", index, method, password) as archive:
         checks = archive.verify(paths, name, require=counts, kind=kind)
     if json:
-        output.print_json(checks)
+        print_batch(checks, Check, ok=False, missing={})
     elif name is not None and checks:
         rows = ((c.path, c.verdict, c.page, c.kind, c.box, _lacks(c)) for c in checks)
         output.print_table(

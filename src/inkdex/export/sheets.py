@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image
 
-from inkdex.errors import NotFoundError, UnreadableError
+from inkdex.errors import UnreadableError
 from inkdex.export.drawings import (
     COLUMNS,
     MATCH,
@@ -20,15 +20,12 @@ from inkdex.export.drawings import (
 from inkdex.matching.clustering import Group
 from inkdex.matching.index import Index
 from inkdex.matching.ranking import Hit
-from inkdex.pixels import Pixels, from_png
+from inkdex.pixels import Pixels
 from inkdex.reading.documents import read_page
 
 
 def picture(index: Index, mark: int) -> Pixels:
-    png = index.lookup.png(mark)
-    if png is None:
-        raise NotFoundError(f"The index has no mark {mark}.")
-    return from_png(png)
+    return index.lookup.picture(mark)
 
 
 def picture_of_hit(index: Index, hit: Hit) -> Pixels:

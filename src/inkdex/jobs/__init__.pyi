@@ -9,7 +9,6 @@ from . import indexing as indexing
 from . import originals as originals
 from . import review as review
 from . import search as search
-from . import sheets as sheets
 from . import sort as sort
 from . import status as status
 from . import verify as verify

@@ -8,7 +8,6 @@ from inkdex.matching.index import mark_as_query
 from inkdex.matching.naming import Gallery
 from inkdex.methods.interface import QueryFeatures
 
-__all__ = ["Group", "discover", "examples_of"]
 EXAMPLES = 5  # marks of a group that are enrolled
 
 

@@ -12,8 +12,6 @@ from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.runtime.batches import Reader
 from inkdex.store.vectors import Scope
 
-__all__ = ["Hit", "checked_request", "read_marks", "search", "search_name"]
-
 
 def checked_request(
     top: int | None, scope: Scope, right: Iterable[object], wrong: Iterable[object]

@@ -27,9 +27,9 @@ from inkdex.runtime.batches import Batch, Reader
 from inkdex.runtime.inputs import each_document
 from inkdex.store.records import MarkRecord
 
-Outcome = Literal["consistent", "altered", "alike", "unlike", "absent"]
+Verdict = Literal["consistent", "altered", "alike", "unlike", "absent"]
 # The verdict on a document is the first of these that any of its pages has.
-PRECEDENCE: tuple[Outcome, ...] = ("altered", "consistent", "alike", "unlike")
+PRECEDENCE: tuple[Verdict, ...] = ("altered", "consistent", "alike", "unlike")
 REACH = 0.3  # share of a mark's size that is cut out around it, since a removal shrinks its box
 SURROUNDINGS_SIDE = 480  # pixels, at most
 EXAMPLES_TRIED = 3  # the nearest ones; a mark is altered only if it differs from each
@@ -41,7 +41,7 @@ class Check:
 
     path: Location | None = None
     ok: bool = False
-    verdict: Outcome | None = None
+    verdict: Verdict | None = None
     """None without a name. A signature is `alike` or `unlike`, never called genuine."""
     missing: dict[Kind, int] = field(default_factory=dict)
     """How many of each required kind are lacking."""
@@ -53,13 +53,14 @@ class Check:
     """Against the example, on the scale of a hit's."""
     change: float | None = None
     """From 0 to 1: how surely some detail differs by more than wear."""
-    _comparison: Comparison | None = field(default=None, repr=False)
+    comparison: Comparison | None = field(default=None, repr=False)
+    """What `picture` draws."""
 
     def picture(self) -> Image.Image | None:
         """The example, the document's mark, and where they differ. None if there is no mark."""
         return (
-            draw_differences(self._comparison, self.verdict == "altered")
-            if self._comparison
+            draw_differences(self.comparison, self.verdict == "altered")
+            if self.comparison
             else None
         )
 
@@ -129,16 +130,16 @@ def _judge(method: Method, page: Page, pair: Pair, example: QueryFeatures) -> Ch
     if not same_mark(method, mark.kind, pair.score, certainty=PLAUSIBLE):
         return None
     check = _compared(page, pair, example, "consistent")
-    assert check._comparison is not None
-    if not same and check._comparison.correlation < RELATED:
+    assert check.comparison is not None
+    if not same and check.comparison.correlation < RELATED:
         return None
-    change = check._comparison.change
+    change = check.comparison.change
     return replace(
         check, verdict="altered" if change >= ALTERED else "consistent", change=round(change, 4)
     )
 
 
-def _compared(page: Page, pair: Pair, example: QueryFeatures, verdict: Outcome) -> Check:
+def _compared(page: Page, pair: Pair, example: QueryFeatures, verdict: Verdict) -> Check:
     box = pair.mark.box.reframed(page.size, size_of(page.image))
     margin = REACH * (box.w + box.h) / 2
     reach = box.grown(margin, margin) & Box(0, 0, *size_of(page.image))
@@ -153,7 +154,7 @@ def _compared(page: Page, pair: Pair, example: QueryFeatures, verdict: Outcome) 
         kind=pair.mark.kind,
         box=pair.mark.box,
         score=round(pair.score, 4),
-        _comparison=compare(example.ink, ink, within),
+        comparison=compare(example.ink, ink, within),
     )
 
 

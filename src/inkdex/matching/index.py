@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
+from inkdex.errors import NotFoundError
 from inkdex.methods.interface import Classifier, Method, QueryFeatures
-from inkdex.pixels import from_png
 from inkdex.runtime.batches import Reader
 from inkdex.store.decisions import Decisions
 from inkdex.store.keypoints import KeypointIndex
@@ -36,5 +36,7 @@ class Index(Protocol):
 
 def mark_as_query(index: Index, mark: int) -> QueryFeatures | None:
     """A stored mark's picture, described as a query. None if the mark has been removed."""
-    png = index.lookup.png(mark)
-    return index.method.describe_query(from_png(png)) if png else None
+    try:
+        return index.method.describe_query(index.lookup.picture(mark))
+    except NotFoundError:
+        return None

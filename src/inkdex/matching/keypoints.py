@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from inkdex.locations import Location, is_below
 from inkdex.marks import Box, Size
 from inkdex.matching.decision import keypoint_score, same_mark
 from inkdex.matching.index import Index
@@ -12,6 +11,7 @@ from inkdex.methods.spotting.extraction import MOST_IN_CROP
 from inkdex.methods.spotting.geometry import Spot, apart
 from inkdex.methods.spotting.points import FEWEST_POINTS, Points
 from inkdex.store.records import Place
+from inkdex.store.vectors import Scope
 
 NEIGHBOURS = 64  # that each query keypoint votes for at first
 MOST_MISSES = 20  # pages without a match, in a row, after which the shortlist is dropped
@@ -50,13 +50,13 @@ def find_spots(method: Method, references: Iterable[Points], page: Points) -> li
 
 
 def search_keypoints(
-    index: Index, references: Sequence[Points], folder: Location | None
+    index: Index, references: Sequence[Points], scope: Scope
 ) -> dict[Place, Instances]:
     best: dict[Place, Instances] = {}
 
     def look_for(views: Iterable[Points], factor: float) -> None:
         for view in views:
-            for place, found in _verified(index, view, factor, folder):
+            for place, found in _verified(index, view, factor, scope):
                 earlier = best.setdefault(place, found)
                 if earlier is not found and (factor == 1 or found.score > earlier.score):
                     better = max(earlier, found, key=lambda instances: instances.score)
@@ -74,7 +74,7 @@ def search_keypoints(
 
 
 def _verified(
-    index: Index, view: Points, factor: float, folder: Location | None
+    index: Index, view: Points, factor: float, scope: Scope
 ) -> Iterator[tuple[Place, Instances]]:
     """Verify a shortlist until it stops giving matches. Identical pages are verified once.
 
@@ -89,7 +89,7 @@ def _verified(
         for start in range(0, len(pages), BATCH):
             fetched.update(batch := pages[start : start + BATCH])
             for stored in index.keypoints.fetch(batch):
-                if folder and not is_below(stored.place.path, folder):
+                if not scope.holds(stored.place.path):
                     continue
                 if not (is_copy := (content := hash(stored.blob)) in by_content):
                     by_content[content] = _instances(index.method, view, stored.blob, factor)

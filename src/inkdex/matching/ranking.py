@@ -46,12 +46,8 @@ class Hit:
     """The best place on the page, and any other that matches."""
     file: int
     """The id by which `Archive.page` and `Archive.original` refer to the file."""
-    _keypoints: Instances | None = field(default=None, repr=False, compare=False)
-
-    @property
-    def keypoints(self) -> Instances | None:
-        """The matched keypoints, if they found this hit."""
-        return self._keypoints
+    keypoints: Instances | None = field(default=None, repr=False, compare=False)
+    """The matched keypoints, if they found this hit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,12 +175,12 @@ def _keypoint_hits(
     method = index.method
     is_match = partial(same_mark, method, "logo", certainty=certainty)
     references = [view for crop in crops for view in method.references(to_gray(crop))]
-    for place, found in search_keypoints(index, references, scope.folder).items():
+    for place, found in search_keypoints(index, references, scope).items():
         best, *others = found.spots
         spots = [best, *(spot for spot in others if is_match(spot_score(method, spot)))]
         boxes = [box_on_page(spot, found.frame, place.page_size) for spot in spots]
         hit = _hit(place, "logo", found.score, is_match(found.score), boxes)
-        yield replace(hit, _keypoints=replace(found, spots=spots))
+        yield replace(hit, keypoints=replace(found, spots=spots))
 
 
 def _hit(place: Place, kind: Kind, score: float, match: bool, boxes: list[Box]) -> Hit:

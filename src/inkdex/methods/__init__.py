@@ -29,9 +29,6 @@ def load_method(name: str) -> Method:
     return method
 
 
-load_describer = load_method
-
-
 def require_marks(name: str) -> None:
     """For what is made of stored marks: groups, counts, feedback and review."""
     if not load_method(name).keeps_marks:

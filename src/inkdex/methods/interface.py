@@ -24,7 +24,10 @@ class Candidate:
     """A mark, perhaps a doubtful one, with the small picture that it is described from."""
 
     mark: Mark
-    picture: Pixels
+    picture: Gray
+    """Upright, with its background normalised."""
+    turn: int = 0
+    """Degrees anticlockwise that set its page upright."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +145,3 @@ class Method(ABC):
     def strength(self, spot: Spot) -> float:
         """The evidence for an instance, as a multiple of what a match needs."""
         return 0
-
-
-Describer = Method

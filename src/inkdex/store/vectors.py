@@ -3,11 +3,12 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from inkdex.locations import Location, span
+from inkdex.locations import Location, is_below, span
 from inkdex.marks import KINDS, Kind
 from inkdex.pixels import Floats
 from inkdex.store.caches import Cache, Recipe, search
@@ -61,7 +62,11 @@ class Scope:
     """The part of an index that is searched."""
 
     kind: Kind | None = None
-    folder: Location | None = None
+    folders: Sequence[Location] = ()
+    """None of which lies in another. Empty means everywhere."""
+
+    def holds(self, path: Location) -> bool:
+        return not self.folders or any(is_below(path, folder) for folder in self.folders)
 
 
 class VectorIndex:
@@ -126,7 +131,7 @@ class VectorIndex:
     ) -> Shortlist:
         """The `count` vectors near `views` that `likeness` rates highest, or all that there are."""
         self._refresh()
-        if scope.folder and (few := self._few_below(scope.folder)) is not None:
+        if scope.folders and (few := self._few_below(scope.folders)) is not None:
             return _best(self.of_marks(few), likeness, count, scope.kind)
         if self._all is not None:
             return _best(self._all, likeness, count, scope.kind)
@@ -146,24 +151,28 @@ class VectorIndex:
         best = found[np.sort(np.unique(found, return_index=True)[1])]
         return best[:depth].tolist(), bool(marks[:, -1].max() >= 0 or len(best) > depth)
 
-    def _few_below(self, folder: Location) -> list[int] | None:
-        rows = self._db.rows(
-            "SELECT marks.id FROM files CROSS JOIN pages ON file = files.id"
-            " CROSS JOIN marks ON page = pages.id WHERE path >= ? AND path < ? AND +layer = ?"
-            " LIMIT ?",
-            *(*span(folder), self._layer.id, FEW_MARKS + 1),
-        )
-        return [mark for (mark,) in rows] if len(rows) <= FEW_MARKS else None
+    def _few_below(self, folders: Sequence[Location]) -> list[int] | None:
+        """The marks in some folders, unless they are too many to scan."""
+        marks: list[int] = []
+        for folder in folders:
+            marks += self._db.column(
+                "SELECT marks.id FROM files CROSS JOIN pages ON file = files.id"
+                " CROSS JOIN marks ON page = pages.id WHERE path >= ? AND path < ? AND +layer = ?"
+                " LIMIT ?",
+                *(*span(folder), self._layer.id, FEW_MARKS + 1 - len(marks)),
+            )
+        return marks if len(marks) <= FEW_MARKS else None
 
     def of_marks(self, marks: Iterable[int], scope: Scope | None = None) -> Shortlist:
         """In the order of their ids. A mark that does not exist has no rows."""
         query = f"{COLUMNS} FROM json_each(?) CROSS JOIN {MARKS} ON marks.id = value"
         values = [json.dumps(sorted(marks)), self._layer.model, scope and scope.kind]
         wanted = " WHERE model = ? AND coalesce(kind = ?, 1)"
-        if scope and scope.folder:
-            query += f"{IN_FOLDER}{wanted} AND files.path >= ? AND files.path < ?"
-            return self._shortlist(self._db.rows(query, *values, *span(scope.folder)))
-        return self._shortlist(self._db.rows(query + wanted, *values))
+        if not (scope and scope.folders):
+            return self._shortlist(self._db.rows(query + wanted, *values))
+        query += f"{IN_FOLDER}{wanted} AND files.path >= ? AND files.path < ?"
+        rows = (self._db.rows(query, *values, *span(folder)) for folder in scope.folders)
+        return self._shortlist(sorted(chain.from_iterable(rows)))
 
     def neighbours(self, marks: Shortlist) -> Floats:
         """For each row, the id of about the nearest other mark. Without one, it is -1."""

@@ -22,14 +22,14 @@ class _Stopped(Exception):
 @dataclass
 class Job:
     task: Task
-    _uploads: Uploads
+    uploads: Uploads = field(repr=False)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     state: Literal["waiting", "running", "done", "failed", "stopped"] = "waiting"
     progress: Progress | None = None
     error: str | None = None
     result: Any = None
     """As it is sent."""
-    _found: Any = None
+    found: Any = field(default=None, repr=False)
     """As the archive returned it."""
     _stopping: bool = False
 
@@ -47,9 +47,9 @@ class Job:
 
     def item(self, number: int) -> Any:
         """One of the things found, counted from 1."""
-        if self.task == "index" or not 0 < number <= len(self._found or ()):
+        if self.task == "index" or not 0 < number <= len(self.found or ()):
             raise NotFoundError(f"The job has no result {number}.")
-        return self._found[number - 1]
+        return self.found[number - 1]
 
 
 class Jobs:
@@ -71,7 +71,7 @@ class Jobs:
             uploads.delete()
             raise InkdexError("Too many jobs are waiting. Try again when some are done.")
         for old in finished[:-KEPT]:
-            self._all.pop(old.id, old)._uploads.delete()
+            self._all.pop(old.id, old).uploads.delete()
         job = Job(task, uploads)
         self._all[job.id] = job
         (self._indexing if task == "index" else self._others).submit(self._run, job, work, present)
@@ -84,12 +84,12 @@ class Jobs:
             job.hear(Progress(0, 0, 0))
             job.state = "running"
             with self._open(job.hear) as archive:
-                job._found = work(archive)
-            job.result, job.state = present(job._found), "done"
+                job.found = work(archive)
+            job.result, job.state = present(job.found), "done"
         except _Stopped:
             job.state = "stopped"
         except InkdexError as error:
-            job.error, job.state = job._uploads.shown(error), "failed"
+            job.error, job.state = job.uploads.shown(error), "failed"
         except Exception:
             logging.getLogger("uvicorn.error").exception("The %s job failed", job.task)
             job.error, job.state = "Something went wrong. The server's log has the cause.", "failed"
@@ -108,4 +108,4 @@ class Jobs:
         for queue in (self._indexing, self._others):
             queue.shutdown(cancel_futures=True)
         for job in self.all():
-            job._uploads.delete()
+            job.uploads.delete()

@@ -58,7 +58,7 @@ class Learned(Voting):
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
                 reach = mark.box.grown(margin, margin)
                 if (ink := ink_on_page(gray, mark.box, reach, PICTURE_SIDE)).any():
-                    kept.append(Candidate(mark, stored_picture(turn(ink, found.turn))))
+                    kept.append(Candidate(mark, stored_picture(turn(ink, found.turn)), found.turn))
         return kept
 
     def describe(self, picture: Pixels, kind: Kind) -> Floats:

@@ -72,6 +72,7 @@ def _listed(uploads: Uploads, path_key: str) -> Callable[[Batch[Any]], object]:
                 replace(one, **{path_key: uploads.shown(getattr(one, path_key))}) for one in batch
             ],
             "failures": [UnreadableError(uploads.shown(e.path), e.cause) for e in batch.failures],
+            "passed_over_files": [*map(uploads.shown, batch.passed_over_files)],
         }
 
     return present
@@ -210,6 +211,6 @@ def filed(
         replace(one, name=corrections[n] or None, kind=None, score=None)
         if n in corrections
         else one
-        for n, one in enumerate(found._found, 1)
+        for n, one in enumerate(found.found, 1)
     ]
     return written(lambda to: inkdex.write_filed(to, documents), "filed.zip", "application/zip")
