@@ -1,4 +1,4 @@
-"""What every call on an archive shares: its settings, and its turn at the index."""
+"""What every call on an archive shares: its settings, and a lock on the open index."""
 
 import os
 import threading
@@ -42,11 +42,11 @@ class Base:
         self._reader = Reader(as_passwords(passwords), progress, *pools)
         self._method, self._classifier = method, classifier
         self._space: Workspace | None = None
-        self._turn, self._process = threading.RLock(), os.getpid()
+        self._lock, self._process = threading.RLock(), os.getpid()
 
     def close(self) -> None:
         """Let go of the index's file. The next call opens it again."""
-        with self._turn:
+        with self._lock:
             if self._space:
                 self._space.database.close()
             self._space = None
@@ -64,9 +64,9 @@ class Base:
     @contextmanager
     def _opened(self, create: bool = False) -> Iterator[Workspace]:
         if self._process != os.getpid():  # SQLite's locks do not pass to a forked child
-            self._turn, self._process = threading.RLock(), os.getpid()
+            self._lock, self._process = threading.RLock(), os.getpid()
             self.close()
-        with self._turn:
+        with self._lock:
             if create and self._space and self._space.database.unwritable:
                 self.close()  # there may be room again
             try:

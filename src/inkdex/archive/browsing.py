@@ -13,7 +13,7 @@ from PIL import Image
 from inkdex import jobs
 from inkdex.archive.base import Base
 from inkdex.locations import Location, PathLike, locate
-from inkdex.marks import Box
+from inkdex.marks import Box, as_box, as_count
 from inkdex.reading.documents import ImageLike
 from inkdex.store.records import StoredFile, StoredPage
 
@@ -63,6 +63,8 @@ class Browsing(Base):
         self, image: ImageLike, page: int = 1, *, side: int = 2400, box: Box | None = None
     ) -> Image.Image:
         """A page of any file, or its part in `box`, in colour and at most `side` pixels long."""
+        page, side = as_count(page, "page"), as_count(side, "side")
+        box = None if box is None else as_box(box)
         draw = partial(jobs.originals.render, page, self._reader.passwords, side, box)
         return Image.fromarray(self._reader.decoded(image, draw))
 

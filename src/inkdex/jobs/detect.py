@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 
+from inkdex.errors import UsageError
 from inkdex.locations import Location
 from inkdex.marks import Kind, Mark, Size, size_of
 from inkdex.methods import load_method
@@ -30,6 +32,8 @@ def detect_marks(
     kind: Kind | None,
 ) -> Batch[PageMarks]:
     least = load_method(method_name).sure if min_score is None else min_score
+    if not isinstance(least, Real) or not 0 <= float(least) <= 1:
+        raise UsageError(f"The least score must be a number from 0 to 1, not {least!r}.")
     work = partial(_detect_page, method_name, least, kind)
     return each_page(images, reader, work, lambda path, page: replace(page, path=path))
 

@@ -1,4 +1,4 @@
-"""Gets at the scans themselves."""
+"""Reads the scans themselves, for a viewer or an export."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,7 +14,7 @@ from inkdex.reading.files import FileState, on_disk
 
 @contextmanager
 def unchanged(path: Location, indexed: FileState) -> Iterator[Path]:
-    """Whatever has since taken a file's place is not handed out."""
+    """The file on this machine, provided that it still has the content that was indexed."""
     with ExitStack() as held:  # closed apart, so that the caller's faults are not the file's
         with ExitStack() as checking:
             file = checking.enter_context(on_disk(path))

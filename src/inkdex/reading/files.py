@@ -48,7 +48,7 @@ class LocalFile:
 
 @contextmanager
 def on_disk(place: Location) -> Iterator[LocalFile]:
-    """The file, or a passing copy of a remote one. Within this block, any fault is blamed on it."""
+    """The file, or a temporary copy of a remote one. Faults in the block are blamed on it."""
     with blaming(place):
         before = stamp(place)
         if before[0] > MOST_BYTES:
@@ -62,6 +62,7 @@ def on_disk(place: Location) -> Iterator[LocalFile]:
 
 @contextmanager
 def blaming(place: Location) -> Iterator[None]:
+    """Turn any exception into an `UnreadableError` that names the file."""
     try:
         yield
     except InkdexError:

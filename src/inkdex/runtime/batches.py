@@ -94,7 +94,7 @@ class FileResult(Generic[T]):
 
 @dataclass(frozen=True)
 class Reader:
-    """How and where files are read, and who hears of the progress."""
+    """How and where files are read, and where progress is reported."""
 
     passwords: Sequence[str] = field(default=(), repr=False)
     progress: Callable[[Progress], None] | None = None
@@ -106,7 +106,7 @@ class Reader:
         return Meter(files, self.progress)
 
     def page(self, image: ImageLike, number: int = 1) -> Page:
-        """A draft."""
+        """A page in draft quality, which may be reduced."""
         return self.decoded(image, partial(read_page, number=number, passwords=self.passwords))
 
     def decoded(self, image: ImageLike, decode: Callable[[ImageLike], T]) -> T:

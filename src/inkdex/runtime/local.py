@@ -104,7 +104,7 @@ class LocalPool(Pool):
 
 
 def _initialise_worker(parent: int, niceness: int) -> None:
-    # Ctrl-C is the parent's business, and so is reporting: decoders chatter, and name no file.
+    # The parent handles Ctrl-C and reports faults. Decoders' own messages name no file.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

@@ -18,7 +18,7 @@ BUNDLES_AHEAD = 4  # bundles in flight for each worker
 
 @dataclass(frozen=True)
 class Lost:
-    """Stands for the result of a task that took its worker down."""
+    """Replaces the result of a task whose worker crashed or hung."""
 
     hung_for: float | None = None
     """Seconds, unless it crashed."""
@@ -77,7 +77,7 @@ class Pool(ABC):
 
 @cache
 def keep_memory() -> None:
-    """In a worker. glibc would hand each page's memory back, and clearing it anew is slow."""
+    """Keep glibc from returning a worker's memory after each page, since mapping it is slow."""
     import ctypes
     import platform
 

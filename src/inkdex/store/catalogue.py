@@ -1,7 +1,7 @@
 """Puts files into an index, and takes them out."""
 
 import os
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -37,7 +37,7 @@ class Catalogue:
         path: Location,
         state: FileState,
         layer: Layer,
-        pages: Iterable[PageRecord],
+        pages: Sequence[PageRecord],
         page_count: int = 0,
     ) -> None:
         """Store a file, or some of its `page_count` pages. Until all are there it is a failure."""
@@ -45,7 +45,7 @@ class Catalogue:
         with db.transaction():
             require_current(db, layer)
             file, is_new = self._enter(os.fsencode(path), state, layer)
-            for number in range(1, page_count + 1) if is_new else ():
+            for number in range(1, page_count + 1) if is_new and page_count > len(pages) else ():
                 db.rows("REPLACE INTO unread_pages VALUES (?, ?, ?)", file, layer.id, number)
             for page in pages:
                 query = "DELETE FROM unread_pages WHERE (file, layer, number) = (?, ?, ?)"
