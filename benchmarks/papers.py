@@ -45,11 +45,15 @@ def recognition(
     """The share of test images that get their class, with half of each class for training."""
     method, rng, right = load_method(method_name), np.random.default_rng(0), []
     examples = [
-        [method.probe(shrink(logo, LARGEST_QUERY)).vectors for logo in logos] for logos in classes
+        [method.describe_query(shrink(logo, LARGEST_QUERY)).vectors for logo in logos]
+        for logos in classes
     ]
     tests = (
         [
-            [method.probe(shrink(photographed(rng, logo), LARGEST_QUERY)).vectors for logo in logos]
+            [
+                method.describe_query(shrink(photographed(rng, logo), LARGEST_QUERY)).vectors
+                for logo in logos
+            ]
             for logos in classes
         ]
         if photos
@@ -64,10 +68,7 @@ def recognition(
                 names += [name] * len(examples[name][n])
             asked += [(name, tests[name][n][:1]) for n in order[len(order) // 2 :]]
         choose = load_classifier(method_name, classifier)(np.array(rows), np.array(names))
-        right += [
-            choose(v, method.describer.similarity(v, np.array(rows))[0]) == name
-            for name, v in asked
-        ]
+        right += [choose(v, method.similarity(v, np.array(rows))[0]) == name for name, v in asked]
     return 100 * float(np.mean(right))
 
 

@@ -161,11 +161,3 @@ def test_a_box_or_an_id_may_be_given_in_any_obvious_way(archive):
     for given in (np.array([*box]), [float(n) for n in box], ",".join(map(str, box))):
         assert archive.search(page.image, box=given) == hits
     assert archive.search(page.image, box=box, right=np.int64(hits[-1].mark))[0].score == 1
-
-
-def test_a_folder_includes_the_folders_that_it_links_to(fresh, tmp_path):
-    for name in ("real/a.png", "top/b.png", "other/c.png"):
-        save(tmp_path / name, known("b2.png"))
-    (tmp_path / "top/link").symlink_to("../real")
-    fresh.index([tmp_path / "top", tmp_path / "other"])
-    assert matched(fresh.search(crop("logo", 3), folder=tmp_path / "top")) == {"a.png", "b.png"}

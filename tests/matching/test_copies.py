@@ -2,6 +2,7 @@
 
 import os
 
+import cv2
 import numpy as np
 import pytest
 from samples import crop, known, photo_with, save
@@ -15,6 +16,14 @@ COPIES = 1000
 KEYPOINTS = [name for name in METHODS if name.startswith(("keypoints", "context"))]
 
 
+def scene(seed, logo):
+    """Smooth around its logo, since the time goes on indexing keypoints."""
+    photo, (box,) = photo_with(seed, logo)
+    smooth = cv2.blur(photo, (41, 41))
+    box.cut(smooth)[:] = box.cut(photo)
+    return smooth
+
+
 def copied(original, count):
     for number in range(count - 1):
         os.link(original, original.with_stem(f"copy{number}"))
@@ -23,11 +32,11 @@ def copied(original, count):
 
 @pytest.fixture(scope="module")
 def photographs(tmp_path_factory):
-    """Copies of one photograph, one more of the same logo, and one of nothing."""
+    """Copies of one photograph, one more of the same logo, and one of another."""
     folder = tmp_path_factory.mktemp("photographs")
-    copied(save(folder / "wall.jpg", photo_with(1, (2, 30, 20, 25))[0][:360, :400]), COPIES)
-    save(folder / "yard.jpg", photo_with(2, (2, 60, 40, -10))[0][:360, :400])
-    save(folder / "bare.jpg", photo_with(3)[0][:360, :400])
+    copied(save(folder / "wall.jpg", scene(1, (2, 30, 20, 25))), COPIES)
+    save(folder / "yard.jpg", scene(2, (2, 60, 40, -10)))
+    save(folder / "other.jpg", scene(3, (5, 40, 40, 0)))
     return folder
 
 
@@ -37,7 +46,7 @@ def test_copies_of_a_photograph_all_match_and_hide_no_other(photographs, method,
     with inkdex.Archive(photographs.with_name("index of photographs"), method=method) as archive:
         archive.index(photographs)
         found = {hit.path.name for hit in archive.search(crop("logo", 2)) if hit.match}
-    assert found == set(os.listdir(photographs)) - {"bare.jpg"}
+    assert found == set(os.listdir(photographs)) - {"other.jpg"}
 
 
 @pytest.mark.parametrize("method", [name for name in METHODS if name not in KEYPOINTS])

@@ -92,4 +92,4 @@ class Browsing(Base):
         with self._opened() as space:
             if isinstance(mark, Hit):
                 return Image.fromarray(sheets.picture_of_hit(space, mark))
-            return Image.fromarray(sheets.picture(space, mark))
+            return Image.fromarray(space.lookup.picture(mark))

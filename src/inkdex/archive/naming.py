@@ -81,7 +81,7 @@ class Naming(Base):
     def examples(self, name: str) -> list[Example]:
         with self._opened() as space:
             space.names.id_of(jobs.enroll.tidy(name))
-            return space.names.examples(space.method.version, jobs.enroll.tidy(name))
+            return space.names.examples(jobs.enroll.tidy(name))
 
     def example_picture(self, example: int) -> Image.Image:
         with self._opened() as space:

@@ -24,14 +24,10 @@ from inkdex.pixels import Pixels
 from inkdex.reading.documents import read_page
 
 
-def picture(index: Index, mark: int) -> Pixels:
-    return index.lookup.picture(mark)
-
-
 def picture_of_hit(index: Index, hit: Hit) -> Pixels:
     """The stored picture, or the page itself with the matched points and the outline."""
     if hit.keypoints is None:
-        return picture(index, hit.mark or 0)
+        return index.lookup.picture(hit.mark or 0)
     try:
         page = read_page(hit.path, hit.page, index.reader.passwords, draft=False)
     except UnreadableError:
@@ -68,7 +64,8 @@ def _groups(index: Index, groups: Iterable[Group]) -> list[Section]:
     sections = []
     for group in itertools.islice(groups, MOST_TILES):
         tiles = [
-            Tile(picture(index, m.id), m.path.name, f"page {m.page}") for m in group.marks[:COLUMNS]
+            Tile(index.lookup.picture(m.id), m.path.name, f"page {m.page}")
+            for m in group.marks[:COLUMNS]
         ]
         sections.append(
             Section(f"Group {group.number}: {group.kind} on {group.pages} pages", tiles)

@@ -3,7 +3,6 @@ from . import detect as detect
 from . import discover as discover
 from . import enroll as enroll
 from . import evaluate as evaluate
-from . import exports as exports
 from . import identify as identify
 from . import indexing as indexing
 from . import originals as originals

@@ -10,7 +10,7 @@ from inkdex.errors import InkdexError
 from inkdex.marks import size_of
 from inkdex.methods import load_method, networks
 from inkdex.methods.spotting.points import FEWEST_POINTS
-from inkdex.pixels import Floats, Pixels, from_png, shrink, to_gray, to_png
+from inkdex.pixels import Floats, Pixels, from_png, shrink, to_gray, to_png, turn
 from inkdex.reading.page import Page, Source
 from inkdex.store.layers import Pictures
 from inkdex.store.records import MarkRecord, PageRecord
@@ -46,13 +46,13 @@ def describe_marks(method_name: str, page: Page) -> list[MarkRecord]:
             replace(found.mark, box=found.mark.box.reframed(size_of(page.image), page.size)),
             to_png(found.picture),
             method.describe(found.picture, found.mark.kind),
-            _colour_jpeg(found.mark.box.cut(page.image)),
+            _colour_jpeg(found.mark.box.cut(page.image), found.turn),
         )
         for found in method.candidates(page.image)
     ]
 
 
-def _colour_jpeg(crop: Pixels) -> bytes | None:
+def _colour_jpeg(crop: Pixels, degrees: int) -> bytes | None:
     """None for a crop without colour, which the described picture shows as well."""
     if crop.ndim == 2 or not crop.size:
         return None
@@ -61,7 +61,7 @@ def _colour_jpeg(crop: Pixels) -> bytes | None:
     chroma = np.maximum(abs(red - green), np.maximum(abs(green - blue), abs(blue - red)))
     if np.mean(chroma >= MIN_CHROMA) < MIN_COLOURED_SHARE:
         return None
-    Image.fromarray(small).save(jpeg := io.BytesIO(), "JPEG", optimize=True)
+    Image.fromarray(turn(small, degrees)).save(jpeg := io.BytesIO(), "JPEG", optimize=True)
     return jpeg.getvalue()
 
 

@@ -18,7 +18,6 @@ from inkdex.runtime.batches import Batch
 from inkdex.runtime.inputs import each_page
 from inkdex.store.records import PageRecord
 
-__all__ = ["Found", "Namer", "PageNames", "Seen", "identify"]
 Seen = tuple[PageRecord, list[Heading]]
 
 

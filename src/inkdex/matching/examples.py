@@ -39,7 +39,7 @@ class Rows:
 
 def usable_examples(index: Index, name: str | None) -> list[Example]:
     """The examples of one name, or of all, that are of a kind that the method covers."""
-    examples = index.names.examples(index.method.version, name)
+    examples = index.names.examples(name)
     return [example for example in examples if example.kind in index.method.thresholds]
 
 

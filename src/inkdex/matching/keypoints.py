@@ -14,6 +14,7 @@ from inkdex.store.records import Place
 from inkdex.store.vectors import Scope
 
 NEIGHBOURS = 64  # that each query keypoint votes for at first
+CROWDED = 0.9  # share of that number of matches and copies, from which the shortlist is widened
 MOST_MISSES = 20  # pages without a match, in a row, after which the shortlist is dropped
 BATCH = 5  # pages fetched at a time
 EXPANSIONS = 3  # matches that are searched for in turn
@@ -101,7 +102,7 @@ def _verified(
                     yield stored.place, found
             if misses >= MOST_MISSES:
                 break
-        if crowd < neighbours / 2:
+        if crowd < CROWDED * neighbours:
             return
         neighbours *= 4
 

@@ -98,6 +98,3 @@ def tilt(ink: Ink) -> float:
         return float(angles[(np.diff(profiles) ** 2).sum(axis=(0, 2)).argmax()])
 
     return sharpest(sharpest(np.arange(-45, 45, 3)) + np.arange(-2, 2.5, 0.5))
-
-
-lift = normalise_background

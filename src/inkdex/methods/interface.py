@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 
@@ -52,7 +51,6 @@ class Thresholds:
     """The similarity at which a lone pair of marks, with no re-ranking, earns that score."""
     doubt: float
     """The least score that a second cue can still settle."""
-    group: float = 0
     crowding: float = 0
     """What `match` rises by for each tenfold of vectors in a large index."""
 
@@ -89,17 +87,6 @@ class Method(ABC):
     @abstractmethod
     def describe_query(self, crop: Pixels) -> QueryFeatures | None:
         """None for a blank crop."""
-
-    def probe(self, crop: Pixels) -> QueryFeatures | None:
-        return self.describe_query(crop)
-
-    @property
-    def describer(self) -> Self:
-        return self
-
-    @property
-    def spotter(self) -> Self:
-        return self
 
     # Vectors
 

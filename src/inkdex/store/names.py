@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from inkdex.errors import InkdexError, NotFoundError
 from inkdex.marks import Kind
@@ -26,7 +26,6 @@ class Example:
     id: int
     name: str
     kind: Kind
-    _vectors: bytes | None = field(default=None, repr=False)
 
 
 class Names:
@@ -125,13 +124,12 @@ class Names:
                 name,
             )
 
-    def examples(self, version: str, only: str | None) -> list[Example]:
+    def examples(self, only: str | None) -> list[Example]:
         rows = self._db.rows(
-            "SELECT examples.id, names.name, kind, vectors FROM examples"
+            "SELECT examples.id, names.name, kind FROM examples"
             " JOIN names ON names.id = examples.name"
-            " LEFT JOIN example_vectors ON example = examples.id AND version = ?1"
-            " WHERE ?2 IS NULL OR key = ?2 ORDER BY 2, 1",
-            *(version, only and fold(only)),
+            " WHERE ?1 IS NULL OR key = ?1 ORDER BY 2, 1",
+            only and fold(only),
         )
         return [Example(*row) for row in rows]
 

@@ -24,7 +24,7 @@ class Spotting(Method):
 
     layer = "keypoints"
     version = "keypoints-1"
-    detector_version = "keypoints-1"
+    detector_version = "keypoints-2"
     keeps_marks = False
     sure = 0.5
     thresholds = MappingProxyType({"logo": Thresholds(match=0.5, name=0.5, doubt=0.5)})
