@@ -84,7 +84,7 @@ def test_a_crash_and_a_hang_fail_only_their_own_tasks(cluster):
 
 
 def test_a_scheduler_that_is_not_there(fresh, letters, monkeypatch):
-    monkeypatch.setattr(clusters, "CONNECTING", 0.2)
+    monkeypatch.setattr(clusters, "CONNECT_SECONDS", 0.2)
     with pytest.raises(inkdex.InkdexError, match="Cannot reach the scheduler"):
         fresh.index(letters, scheduler=f"tcp://127.0.0.1:{free_port()}")
 

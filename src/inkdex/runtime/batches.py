@@ -17,6 +17,8 @@ from inkdex.runtime.pool import Lost, Pool
 
 T = TypeVar("T")
 U = TypeVar("U")
+Shortcut = Callable[[Source, int], T | None]
+"""From a page's number to its result, where that needs no drawing of the page."""
 MIN_RUN_PAGES, MAX_RUN_PAGES = 8, 128  # a long file is cut into runs, so that it uses every core
 RUNS_PER_FILE = 48  # few, since each run opens the file anew
 FILES_PER_BUNDLE = 16  # that a worker reads at a time, at most
@@ -130,9 +132,10 @@ class Reader:
         work: Callable[[Source, Page], T],
         meter: Meter,
         part_pages: float = math.inf,
+        shortcut: Shortcut[T] | None = None,
     ) -> Iterator[FileResult[T] | UnreadableError]:
         """Yield files in order, and those longer than `part_pages` in parts of about that size."""
-        read = partial(_read_run, work, self.passwords)
+        read = partial(_read_run, work, shortcut, self.passwords)
         bundle_size = min(FILES_PER_BUNDLE, 1 + meter.now.files // (32 * self.pool.size()))
         tasks = (file if isinstance(file, Task) else Task(file) for file in files)
         for task, first in self.pool.each(read, tasks, bundle_size):
@@ -171,6 +174,7 @@ class Reader:
         work: Callable[[Source, Page], T],
         convert: Callable[[FileResult[T]], Iterable[U]],
         whole_only: bool = True,
+        shortcut: Shortcut[T] | None = None,
     ) -> Batch[U]:
         """Gather what `convert` makes of each file that can be read.
 
@@ -180,7 +184,8 @@ class Reader:
 
         batch: Batch[U] = Batch((), listing.closed, listing.passed_over)
         with threadpool_limits(1, "blas"):  # idle BLAS threads spin, on cores that the workers need
-            for result in self.each_file(listing.files, work, self.meter(len(listing.files))):
+            meter = self.meter(len(listing.files))
+            for result in self.each_file(listing.files, work, meter, shortcut=shortcut):
                 try:
                     if isinstance(result, UnreadableError):
                         raise result
@@ -214,7 +219,10 @@ def _state_of(path: Location) -> FileState | UnreadableError:
 
 
 def _read_run(
-    work: Callable[[Source, Page], T], passwords: Sequence[str], task: Task
+    work: Callable[[Source, Page], T],
+    shortcut: Shortcut[T] | None,
+    passwords: Sequence[str],
+    task: Task,
 ) -> FileResult[T] | UnreadableError:
     """What every worker does: apply `work` to a task's first run of pages."""
     try:
@@ -224,6 +232,9 @@ def _read_run(
             )
             for number in _runs(task, len(source))[0]:
                 try:
+                    if shortcut and (known := shortcut(source, number)) is not None:
+                        result.pages.append(known)
+                        continue
                     page = source.page(number, draft=True)
                 except Exception as error:  # decoders answer damaged input with nearly any
                     result.refused[number] = cause_of(error)
