@@ -35,7 +35,7 @@ def photographs(tmp_path_factory):
     """Copies of one photograph, one more of the same logo, and one of another."""
     folder = tmp_path_factory.mktemp("photographs")
     copied(save(folder / "wall.jpg", scene(1, (2, 30, 20, 25))), COPIES)
-    save(folder / "yard.jpg", scene(2, (2, 60, 40, -10)))
+    save(folder / "yard.jpg", scene(4, (2, 60, 40, -10)))
     save(folder / "other.jpg", scene(3, (5, 40, 40, 0)))
     return folder
 
