@@ -10,7 +10,6 @@ from inkdex.methods.networks import WEIGHTS
 from inkdex.pixels import Floats
 
 DOMAIN, OPSET, IR_VERSION = "ai.onnx.ml", 3, 9  # which the oldest ONNX Runtime allowed reads
-INPUT = "ink"
 
 
 def save_svm(name: str, machine: SVC, mean: Floats, spread: Floats) -> None:
@@ -56,7 +55,7 @@ def save_trees(name: str, model: AdaBoostClassifier) -> None:
 
 
 def _save(name: str, width: int, *steps: tuple[str, dict]) -> None:
-    values = [INPUT, *(operator for operator, _ in steps)]
+    values = ["features", *(operator for operator, _ in steps)]
     nodes = [
         helper.make_node(operator, [source], [operator], domain=DOMAIN, **attributes)
         for source, (operator, attributes) in zip(values, steps, strict=False)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import cv2
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
@@ -17,7 +18,7 @@ from inkdex.methods.published.fitted import standardised
 from inkdex.methods.published.gsc import SIDE as SIGNATURE_SIDE
 from inkdex.methods.published.gsc.blocks import component_features, page_components
 from inkdex.methods.published.gsc.noise import contour_features
-from inkdex.pixels import Floats, fit, rescale
+from inkdex.pixels import Floats, Gray, fit, rescale, turn
 from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick
 from training.bank import shelf
@@ -27,6 +28,7 @@ from training.operators import save_svm
 NO_MARK = len(KINDS)
 OTHER_COMPONENTS = 9000  # sampled to train the SVM
 TALLER_THAN_PRINT = 0.014  # share of the page's height
+RIDGE = 0.003  # added to variances before whitening; it did best on the training pages
 
 
 def save(name: str, **arrays: object) -> None:
@@ -59,12 +61,27 @@ def fit_regions(pages: list[LabelledPage]) -> None:
     save("regions", **scale, weights=model.coef_, bias=model.intercept_)
 
 
-def fit_scalings(pages: list[LabelledPage]) -> None:
-    """Means and spreads over the candidates, with no regard to whose marks they are."""
-    for name in ("shape", "texture"):
-        method = load_method(name)
-        found = (candidate for page in pages for candidate in method.candidates(page.gray()))
-        save(name, **scaling(np.array([method.features(candidate.picture) for candidate in found])))
+def fit_scalings(pages: list[LabelledPage], rng: np.random.Generator) -> None:
+    """Over the candidates, with no regard to whose marks they are."""
+    shape, texture = load_method("shape"), load_method("texture")
+    logos = [found.picture for page in pages for found in shape.candidates(page.gray())]
+    save("shape", **scaling(np.array([*map(shape.features, logos)])))
+    marks = [found.picture for page in pages for found in texture.candidates(page.gray())]
+    features = np.array([*map(texture.features, marks)])
+    scale = scaling(features)
+    rows = standardised(features, scale)
+    copies = standardised(np.array([texture.features(copied(rng, mark)) for mark in marks]), scale)
+    # Within-class covariance normalisation, where a class is a mark and its copy.
+    within = (rows - copies).T @ (rows - copies) / len(rows) + RIDGE * np.eye(texture.width)
+    whitening = np.linalg.cholesky(np.linalg.inv(within))
+    save("texture", **scale, whitening=whitening / np.sqrt((rows @ whitening).var(axis=0).mean()))
+
+
+def copied(rng: np.random.Generator, picture: Gray) -> Gray:
+    """As a photocopier would leave it: slightly tilted, and bolder or lighter."""
+    ink = turn(np.pad(255 - picture, 4).astype(np.float32), rng.uniform(-1.5, 1.5))
+    soft = cv2.GaussianBlur(ink, (0, 0), max(picture.shape) * rng.uniform(0.003, 0.012))
+    return (127 - 6 * (soft - 255 * rng.uniform(0.25, 0.6))).clip(0, 255).astype(np.uint8)
 
 
 def fit_components(pages: list[LabelledPage], rng: np.random.Generator) -> None:
@@ -130,7 +147,7 @@ def main() -> None:
     options = parser.parse_args()
     pages = list(training_pages(options.data))
     fit_regions(pages)
-    fit_scalings(pages)
+    fit_scalings(pages, np.random.default_rng(options.seed))
     fit_components(pages, np.random.default_rng(options.seed))
     fit_noise(np.random.default_rng(options.seed), options.seed)
 

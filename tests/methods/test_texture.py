@@ -9,7 +9,7 @@ from inkdex.pixels import rescale, to_gray
 
 
 def test_pairs_are_counted_by_hand():
-    matrix = cooccurrence(np.array([[0, 0, 1], [1, 1, 1]], np.uint8), 1)
+    matrix = cooccurrence(np.array([[0, 0, 1], [1, 1, 0], [0, 1, 1]], np.uint8), 1)
     assert matrix[:2, :2].tolist() == [[0.25, 0.25], [0, 0.5]]
 
 

@@ -1,13 +1,12 @@
 """Two of the paper's classifiers. Each is fitted on example rows and the numbers of their names."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from inkdex.methods.interface import Choose
 from inkdex.methods.published.fitted import squared_distances
-from inkdex.methods.published.shortlisting import among_nearest_names
+from inkdex.methods.published.shortlisting import Predict, among_nearest_names
 from inkdex.pixels import Floats
 
 VOTERS = 3
@@ -24,7 +23,7 @@ def three_neighbours(rows: Floats, names: Floats) -> Choose:
     return choose
 
 
-def train_svms(rows: Floats, targets: Floats) -> Callable[[Floats], Floats]:
+def train_svms(rows: Floats, targets: Floats) -> Predict:
     """An RBF support vector machine for each column of `targets`, against the rest.
 
     With the squared hinge loss, and a constant in the kernel for the bias, the dual problem is
@@ -33,7 +32,8 @@ def train_svms(rows: Floats, targets: Floats) -> Callable[[Floats], Floats]:
     from scipy.optimize import nnls
 
     def kernel(others: Floats) -> Floats:
-        return 1 + np.exp(-squared_distances(others, rows).astype(float) / rows.shape[1])
+        squares = squared_distances(others.astype(float), rows.astype(float))
+        return np.asarray(1 + np.exp(-squares / rows.shape[1]))
 
     root = np.linalg.cholesky(kernel(rows) + np.eye(len(rows)) / (2 * SVM_COST))
     weights = [

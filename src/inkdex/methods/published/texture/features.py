@@ -10,8 +10,8 @@ from inkdex.pixels import Floats, Gray, resize
 LEVELS = 8
 SIDE = 32  # pixels; the paper also brings every logo to one square size
 # The paper gives neither of these. They did best on the training pages.
-BLUR = 0.5  # pixels, the Gaussian filter's deviation
-OFFSET = 2  # pixels to the right
+BLUR = 2.0  # pixels, the Gaussian filter's deviation
+OFFSET = 10  # pixels down and to the right; neighbours mostly tell how worn a copy is
 
 
 def smoothed(picture: Gray) -> Gray:
@@ -24,9 +24,10 @@ def smoothed(picture: Gray) -> Gray:
 
 
 def cooccurrence(levels: Gray, offset: int = OFFSET) -> Floats:
-    """[i, j] is the share of pixels of level i that have level j `offset` pixels to their right."""
-    pairs = levels[:, :-offset] * LEVELS + levels[:, offset:]
-    return np.bincount(pairs.ravel(), minlength=LEVELS**2).reshape(LEVELS, LEVELS) / pairs.size
+    """[i, j] is the share of the pairs `offset` apart on the diagonal that have levels i and j."""
+    pairs = levels[:-offset, :-offset] * LEVELS + levels[offset:, offset:]
+    counts = np.bincount(pairs.ravel(), minlength=LEVELS**2).reshape(LEVELS, LEVELS)
+    return np.asarray(counts / pairs.size)
 
 
 def _maximal_correlation(p: Floats) -> float:
