@@ -1,15 +1,18 @@
 import csv
 import io
+import mimetypes
 import os
 import shutil
 import zipfile
 
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image
 from samples import crop, known, png, save
 from servers import finished, serving
 
-from inkdex.web import schemas
+from inkdex.web import Access, Settings, schemas
+from inkdex.web.app import create_app
 
 
 def upload(field, content, name="crop.png"):
@@ -61,15 +64,37 @@ def test_names_stay_text(served):
     name = '../a/b?c=<script>&"'
     example = upload("examples", png(crop("logo", 5)))
     assert (
-        conforming(served.post("/api/enroll", data={"name": name}, files=example), schemas.Name)[
-            "name"
-        ]
+        conforming(
+            served.post("/api/enroll", data={"name": name}, files=example), schemas.Enrolled
+        )["name"]
         == name
     )
     (only,) = served.get("/api/examples", params={"name": name}).json()
-    assert served.get(f"/api/examples/{only['id']}/picture").headers["content-type"] == "image/png"
+    assert served.get(f"/api/examples/{only['id']}/picture").headers["content-type"] == "image/jpeg"
     assert served.delete(f"/api/examples/{only['id']}").status_code == 204
     assert name not in [one["name"] for one in served.get("/api/names").json()]
+
+
+def test_a_decision_counts_in_a_search_by_name_until_it_is_removed(served):
+    def beta():
+        return served.post("/api/search", data={"name": "Beta"})
+
+    mark = beta().json()[0]["mark"]
+    decisions = f"/api/marks/{mark}/decisions"
+    served.put(decisions, params={"verdict": "wrong", "name": "Beta"}).raise_for_status()
+    assert [one["mark"] for one in served.get("/api/decisions").json()] == [mark]
+    assert mark not in [hit["mark"] for hit in beta().json()]
+    served.delete(decisions).raise_for_status()
+    assert matches(beta()) == {"b1.pdf", "b2.png"}
+
+
+def test_scripts_are_scripts_whatever_the_system_calls_them(tmp_path, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")  # as a Windows registry may
+    assert mimetypes.guess_type("app.js")[0] == "text/plain"
+    app = create_app(Settings(tmp_path, "learned", ()), Access.of("127.0.0.1", None, ()))
+    script = TestClient(app, base_url="http://127.0.0.1").get("/static/app.js")
+    assert script.headers["content-type"].startswith("text/javascript")
 
 
 def huge_png():
@@ -93,7 +118,8 @@ def huge_png():
 )
 def test_a_bad_upload_is_refused_with_its_cause(served, route, field, content, cause):
     files = upload(field, content(), "../../bad.png")
-    response = served.post(f"/api/{route}", data={"name": "x"}, files=files)
+    fields = {"name": "x"} if route == "enroll" else {}
+    response = served.post(f"/api/{route}", data=fields, files=files)
     assert response.status_code == 422
     assert response.json()["detail"].startswith("Cannot read bad.png: ")
     assert cause in response.json()["detail"]

@@ -203,6 +203,17 @@ def test_verify_and_check(page, served, letters, tmp_path):
     look(page, "check")
 
 
+@pytest.mark.filterwarnings("ignore:.*has the same mark")
+def test_two_names_of_one_mark_can_be_merged(page, fresh):
+    for name, margin in (("Alpha", 6), ("Alpha Ltd", 12)):
+        fresh.enroll(name, crop("logo", 2, margin))
+    with serving(fresh.folder) as client:
+        page.goto(f"{client.address}names?name=Alpha+Ltd")
+        press(page, "Merge into Alpha")
+        expect(listed(page, "Examples")).to_have_count(2)
+    assert [name.name for name in fresh.names()] == ["Alpha"]
+
+
 def test_the_api_page_works_offline(page, served):
     page.goto(f"{served.address}docs")
     search = page.locator("section", has=page.get_by_text("/api/search", exact=True))

@@ -12,7 +12,7 @@ from inkdex.synthetic.letters import design, letter
 
 LETTERS = 12
 DESIGNS = {"logo": (2, 3, 5), "signature": (1, 2, 3, 4), "stamp": (1, 2, None, 3, None)}
-SIGN = ".inkdex-demo"  # marks a folder whose files the demo may write again
+MARKER_FILE = ".inkdex-demo"  # marks a folder whose files the demo may write again
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,10 @@ class Demo:
 
 def write_samples(folder: Path) -> list[Path]:
     """Write letters as PDFs, photos and faxes, and return a crop of each mark of the first."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / SIGN).exists():
+    if folder.exists() and any(folder.iterdir()) and not (folder / MARKER_FILE).exists():
         raise InkdexError(f"{folder} holds other files. Give the demo a new or empty folder.")
     (folder / "letters").mkdir(parents=True, exist_ok=True)
-    (folder / SIGN).touch()
+    (folder / MARKER_FILE).touch()
     for number in range(LETTERS):
         chosen = {kind: DESIGNS[kind][number % len(DESIGNS[kind])] for kind in KINDS}
         suffix = (".jpg", ".pdf", ".tif", ".jpg", ".tif")[number % 5]

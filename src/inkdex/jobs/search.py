@@ -16,6 +16,7 @@ from inkdex.store.vectors import Scope
 def checked_request(
     top: int | None, scope: Scope, right: Iterable[object], wrong: Iterable[object]
 ) -> Request:
+    """From a caller's arguments, which may have any type."""
     request = Request(
         None if top is None else as_count(top, "top"),
         scope,

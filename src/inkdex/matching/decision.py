@@ -8,11 +8,11 @@ import math
 from typing import overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkdex.marks import Kind
 from inkdex.methods.interface import Method
 from inkdex.pixels import Floats
+from inkdex.store.vectors import Mask
 
 PLAUSIBLE = -1.0  # certainty at which a second cue, such as a printed name, must agree
 IDENTICAL = 0.98  # certainty that only the very same picture reaches
@@ -27,10 +27,10 @@ def same_mark(
 @overload
 def same_mark(
     method: Method, kind: Kind, score: Floats, *, certainty: float = 0, among: int = 1
-) -> NDArray[np.bool]: ...
+) -> Mask: ...
 def same_mark(
     method: Method, kind: Kind, score: float | Floats, *, certainty: float = 0, among: int = 1
-) -> bool | NDArray[np.bool]:
+) -> bool | Mask:
     """Whether a score, or each of an array, shows the same mark.
 
     `certainty` runs from `PLAUSIBLE` through 0, a match, to 1, identical vectors. `among` is the

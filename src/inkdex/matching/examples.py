@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkdex.marks import KINDS, Kind
 from inkdex.matching.index import Index
@@ -14,6 +13,7 @@ from inkdex.pixels import Floats, from_png
 from inkdex.store.database import unpack
 from inkdex.store.decisions import Decision
 from inkdex.store.names import Example
+from inkdex.store.vectors import Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +32,7 @@ class Rows:
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
         self.vectors = np.vstack([np.zeros((0, width), np.float32), *(e.vectors for e in entries)])
         self.entries = [entry for entry in entries for _ in entry.vectors]
-        self.names: NDArray[np.int_] = np.array(
-            [numbers.get(e.name, -1) for e in self.entries], int
-        )
+        self.names: Integers = np.array([numbers.get(e.name, -1) for e in self.entries], int)
 
 
 def usable_examples(index: Index, name: str | None) -> list[Example]:

@@ -18,7 +18,7 @@ from inkdex.methods.interface import Choose, QueryFeatures
 from inkdex.pixels import Floats, from_png
 from inkdex.store.mark_names import MarkName, MarkNames
 from inkdex.store.records import PageRecord
-from inkdex.store.vectors import Shortlist
+from inkdex.store.vectors import Mask, Shortlist
 
 # Certainties. On the training pages, the best of a stranger's scores rises by about CROWDING for
 # each tenfold of names past ten. No number of names asks for more than SURE.
@@ -186,7 +186,7 @@ class Gallery:
         def is_same(similarity: float, certainty: float) -> bool:
             return same_mark(method, mark.kind, score(similarity), certainty=certainty)
 
-        def nearest(among: Floats, certainty: float) -> int | None:
+        def nearest(among: Mask, certainty: float) -> int | None:
             """The nearest of some rows, if it is the same mark."""
             own = np.where(among, alike, 0)
             return int(own.argmax()) if is_same(own.max(), certainty) else None

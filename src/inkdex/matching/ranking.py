@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkdex.errors import NotFoundError
 from inkdex.locations import Location
@@ -21,7 +20,7 @@ from inkdex.methods.feedback import nearest
 from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.pixels import Floats, Pixels, from_png, to_gray
 from inkdex.store.records import Place, StoredMark
-from inkdex.store.vectors import Scope, Shortlist
+from inkdex.store.vectors import Mask, Scope, Shortlist
 
 SHORTLIST = 600  # vectors that are re-ranked, at the least
 NEAR_MISSES = 5  # hits after the last match, when no number is asked for
@@ -56,7 +55,7 @@ class Ranking:
 
     shortlist: Shortlist
     scores: Floats
-    matches: NDArray[np.bool]
+    matches: Mask
 
 
 def rank_pages(

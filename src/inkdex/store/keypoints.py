@@ -19,7 +19,7 @@ LEAST_VOTE = 0.03  # squared distance; it lets neighbours vote that tie, as copi
 CELLS_VISITED = 8
 TRAINING_PAGES, TRAINING_ROWS = 256, 25_000
 BATCH = 16  # pages
-COUNTS = 1 << 16  # a label is a page's id times this, plus its number of keypoints
+LABEL_BASE = 1 << 16  # a label is a page's id times this, plus its number of keypoints
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,9 @@ class KeypointIndex:
         weights = (furthest[:, None] - distances)[found]
         pages, which = np.unique(labels[found], return_inverse=True)
         once = np.unique(which + len(pages) * np.nonzero(found)[0], return_index=True)[1]
-        votes = np.bincount(which[once], weights[once], len(pages)) / (pages % COUNTS) ** 0.25
+        votes = np.bincount(which[once], weights[once], len(pages)) / (pages % LABEL_BASE) ** 0.25
         best = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
-        return [*map(int, pages[best] // COUNTS)]
+        return [*map(int, pages[best] // LABEL_BASE)]
 
     def fetch(self, ids: Iterable[int]) -> list[StoredPoints]:
         rows = self._db.rows(
@@ -78,7 +78,7 @@ class KeypointIndex:
         rows = [self._descriptors(blob) for blob in blobs]
         counts = np.array([*map(len, rows)])
         return np.vstack(rows), np.repeat(
-            np.array(ids) * COUNTS + counts.clip(1, COUNTS - 1), counts
+            np.array(ids) * LABEL_BASE + counts.clip(1, LABEL_BASE - 1), counts
         )
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkdex.locations import Location, is_below, span
 from inkdex.marks import KINDS, Kind
@@ -25,6 +26,8 @@ MOST_VIEWS = 5  # vectors of one stored mark
 COLUMNS = "SELECT marks.id, page, kind, score, vectors"
 MARKS = "described_marks AS marks"
 IN_FOLDER = " JOIN pages ON pages.id = page JOIN files ON files.id = file"
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +35,12 @@ class Shortlist:
     """Vectors, and for each its mark's id, page id, kind number and detection score."""
 
     rows: Floats
-    marks: Floats
-    pages: Floats
-    kinds: Floats
+    marks: Integers
+    pages: Integers
+    kinds: Integers
     scores: Floats
 
-    def __getitem__(self, which: Floats) -> "Shortlist":
+    def __getitem__(self, which: Integers | Mask) -> "Shortlist":
         return Shortlist(*(column[which] for column in vars(self).values()))
 
     def __len__(self) -> int:
@@ -104,7 +107,7 @@ class VectorIndex:
             self._append(self._all if self._all and intact else self._shortlist([]))
         self._revision = revision
 
-    def _all_exist(self, marks: Floats) -> bool:
+    def _all_exist(self, marks: Integers) -> bool:
         query = "SELECT count(*) FROM vectors WHERE model = ? AND mark <= ?"
         there = self._db.value(query, self._layer.model, int(marks.max(initial=0)))
         return bool(there == np.count_nonzero(np.diff(marks, prepend=0)))
@@ -118,7 +121,7 @@ class VectorIndex:
             self._room[: len(known)] = known.rows
         if new:
             np.concatenate([part.rows for part in new], out=self._room[len(known) : end])
-        labels = Shortlist.joined(replace(part, rows=part.marks) for part in (known, *new))
+        labels = Shortlist.joined(replace(part, rows=part.rows[:, :0]) for part in (known, *new))
         self._all = replace(labels, rows=self._room[:end])
 
     def __len__(self) -> int:
@@ -144,7 +147,7 @@ class VectorIndex:
             depth *= 4
 
     def _likely(self, views: Floats, depth: int) -> tuple[list[int], bool]:
-        """Marks by their compact codes, and whether the visited cells hold more."""
+        """The nearest marks by their product codes, and whether the visited cells hold more."""
         distances, marks = search(self._codes, views, depth)
         distances -= (views**2).sum(axis=1, keepdims=True)  # so that views of any length compare
         found = marks[marks >= 0][np.argsort(distances[marks >= 0])]
@@ -174,7 +177,7 @@ class VectorIndex:
         rows = (self._db.rows(query, *values, *span(folder)) for folder in scope.folders)
         return self._shortlist(sorted(chain.from_iterable(rows)))
 
-    def neighbours(self, marks: Shortlist) -> Floats:
+    def neighbours(self, marks: Shortlist) -> Integers:
         """For each row, the id of about the nearest other mark. Without one, it is -1."""
         import faiss
 
@@ -207,7 +210,7 @@ class VectorIndex:
         numbers = np.array([marks, pages, [*map(KINDS.index, kinds)]], np.int64)[:, owners]
         return Shortlist(rows, numbers[0], numbers[1], numbers[2], np.array(scores)[owners])
 
-    def _decode(self, ids: Sequence[int], blobs: Sequence[bytes]) -> tuple[Floats, Floats]:
+    def _decode(self, ids: Sequence[int], blobs: Sequence[bytes]) -> tuple[Floats, Integers]:
         rows, owners = unpack(blobs, self._width)
         return rows, np.array(ids)[owners]
 
@@ -222,7 +225,7 @@ def _best(
 
 
 def _trained(sample: Floats, rows: int) -> Any:
-    """Four bits for every two numbers, or for each number of a short vector."""
+    """An inverted file of product codes: 4 bits for two numbers, or for one of a short vector."""
     import faiss
 
     width, cells = sample.shape[1], min(MOST_CELLS, int(rows**0.5))

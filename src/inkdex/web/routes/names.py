@@ -22,6 +22,12 @@ def rename(service: Served, name: str, to: str) -> None:
     service.archive.rename(name, to)
 
 
+@router.get("/names/rivals", response_model=list[str])
+def rivals(service: Served, name: str) -> Response:
+    """The other names that have one of this name's marks."""
+    return answer(service.archive.rivals(name))
+
+
 @router.post("/names/merge", status_code=204)
 def merge(service: Served, name: str, into: str) -> None:
     service.archive.merge(name, into)

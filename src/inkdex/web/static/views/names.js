@@ -80,6 +80,7 @@ function NewName({ first, show }) {
 
 function Examples({ enrolled: { name, examples: count }, show }) {
   const examples = useLoad(() => get("/examples", { name }), [count]);
+  const rivals = useLoad(() => get("/names/rivals", { name }), [count]);
   const action = useAction();
   const then = (work, next) => action.run(async (...given) => (await work(...given), show(next)));
   const add = then((files) => post("/enroll", { name, examples: files }), name);
@@ -101,6 +102,13 @@ function Examples({ enrolled: { name, examples: count }, show }) {
         <button class="danger" onClick=${() => confirm(`Forget ${name} and ${counted(count, "example")}?`) && forget()}>Forget</button>
       </header>
       <${Problem} error=${action.error} />
+      ${rivals.data?.map(
+        (into) => html`
+        <p class="notice" role="status" key=${into}>
+          ${into} has the same mark, so that mark gets neither name.${" "}
+          <button onClick=${then(() => change("POST", "/names/merge", { name, into }), into)}>Merge into ${into}</button>
+        </p>`,
+      )}
       <${Loaded} from=${examples}>${(all) => html`
         ${!all.length && html`<${Empty} title="No examples">This name is known only by its print.<//>`}
         <ul class="grid" aria-label="Examples">
