@@ -42,8 +42,8 @@ def pen(rng: Generator) -> Colour:
     return from_hsv(hue + rng.normal(0, 0.02), rng.uniform(0.4, 0.95), rng.uniform(0.3, 0.8))
 
 
-def stamp_pad(rng: Generator) -> Colour:
-    if rng.random() < 0.2:
+def stamp_pad(rng: Generator, black_share: float = 0.2) -> Colour:
+    if rng.random() < black_share:
         return dark(rng)
     hue = pick(rng, [BLUE] * 4 + [VIOLET] * 3 + [RED] * 4 + [CYAN, 0.68, 0.88, GREEN])
     low = 0.75 if hue == RED else 0.45

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkdex.marks import KINDS, Box, Size
+from inkdex.marks import KINDS, Box, Size, size_of
 from inkdex.methods.learned.inputs import page_ink
 from inkdex.pixels import Ink, Pixels, fit, rescale, resize, to_gray, to_rgb, trim, turn
 from inkdex.synthetic import drawing, wear
@@ -16,12 +16,14 @@ from training.labelled import LabelledPage
 # The least, usual and greatest geometric mean of a mark's sides, in pixels.
 SCALES = {
     "logo": (16, 52, 125),
-    "signature": (22, 56, 125),
+    "cover logo": (70, 125, 260),
+    "signature": (20, 56, 135),
+    "sweeping signature": (35, 90, 190),
     "stamp": (24, 68, 140),
     "seal": (40, 100, 165),
     "note": (20, 45, 100),
 }
-LONGEST = 300  # pixels
+LONGEST = 400  # pixels
 
 
 class Marks:
@@ -45,11 +47,16 @@ class Marks:
         ink = drawing.wobble(rng, page_ink(to_gray(self._real_one(rng, kind))), 3, 4)
         return cv2.convertScaleAbs(ink, alpha=255 / max(60, ink.max()))
 
-    def logo(self, rng: Generator) -> Pixels:
+    def logo(self, rng: Generator, sort: str = "logo") -> Pixels:
         source = rng.random()
         if source < 0.15:
             picture = colour.hue_shifted(rng, to_rgb(self._real_one(rng, "logo")))
-        elif source < 0.72:
+        elif source < 0.25:
+            ink = self.any(rng, "seal")
+            while abs(len(ink) - ink.shape[1]) > 5:
+                ink = self.any(rng, "seal")
+            picture = colour.tinted(ink, colour.printed(rng))
+        elif source < 0.77:
             picture = self.any(rng, "emblem")
         else:
             ink = self.any(rng, "logo")
@@ -57,7 +64,18 @@ class Marks:
                 ink = self.any(rng, "logo")
             ink = wear.photocopy(rng, ink, 0.7) if rng.random() < 0.5 else ink
             picture = colour.tinted(ink, colour.printed(rng))
-        return _sized(rng, picture, "logo")
+        if picture.shape[1] < 1.3 * len(picture) and rng.random() < 0.2:
+            picture = self._with_name(rng, picture)
+        return _sized(rng, picture, sort)
+
+    def _with_name(self, rng: Generator, emblem: Pixels) -> Pixels:
+        """A lock-up: a short name close beside the emblem, and nearly as tall."""
+        length, lines = rng.integers(50, 150), pick(rng, [1, 2, 2, 3])
+        words = [self.any(rng, "print")[:, :length] for _ in range(lines)]
+        name = wear.thicken(drawing.stack(words, 2, 0), pick(rng, [0, 1]))
+        name = rescale(name, len(emblem) * rng.uniform(0.4, 0.85) / len(name))
+        name = colour.tinted(name[:, : 3 * len(emblem)], colour.printed(rng))
+        return 255 - drawing.row([255 - emblem, 255 - name], len(emblem) * rng.uniform(0.03, 0.16))
 
     def signature(self, rng: Generator, size: Size | None = None) -> Pixels:
         if rng.random() < 0.45:
@@ -68,8 +86,19 @@ class Marks:
             ink = self.any(rng, "signature", "signature", "paraph")
             ink = wear.thicken(ink, pick(rng, [0, 1, 1, 2, 3]))
         ink = trim(turn(ink, rng.normal(2, pick(rng, [3, 5, 12]))))
-        ink = resize(ink, *size) if size else _sized(rng, ink, "signature")
-        return _penned(rng, ink)
+        if size:
+            return _penned(rng, resize(ink, *size))
+        if rng.random() < 0.3:
+            return _penned(rng, _sized(rng, _with_sweeps(rng, ink), "sweeping signature"))
+        return _penned(rng, _sized(rng, ink, "signature"))
+
+    def name_stamp(self, rng: Generator) -> Pixels:
+        """One line, such as an official's name or title."""
+        ink = wear.thicken(
+            self.any(rng, "print")[:, : rng.integers(130, 260)], pick(rng, [1, 1, 2])
+        )
+        ink = trim(turn(wear.press(rng, ink, rng.uniform(0.2, 0.7)), rng.normal(0, 1.5)))
+        return colour.tinted(rescale(ink, rng.uniform(0.5, 0.8)), colour.stamp_pad(rng, 0))
 
     def note(self, rng: Generator, tilt: float) -> Pixels:
         ink = wear.thicken(self.any(rng, "note"), pick(rng, [0, 1, 1, 2, 3]))
@@ -109,6 +138,21 @@ def _sized(rng: Generator, picture: Pixels, sort: str) -> Pixels:
     height, width = picture.shape[:2]
     side = np.exp(rng.triangular(*np.log(SCALES[sort])))
     return rescale(picture, min(side / np.sqrt(height * width), LONGEST / max(height, width)))
+
+
+def _with_sweeps(rng: Generator, ink: Ink) -> Ink:
+    """Add long thin strokes: underlines, tails, and stems far above or below the name."""
+    ink = fit(ink, 200)
+    canvas = np.pad(ink, 200)
+    for _ in range(rng.integers(1, 4)):
+        start = 200 + rng.uniform(0, size_of(ink))
+        angle = np.radians(pick(rng, [0, -12, -25, 90, 90, -80]) + rng.normal(0, 9))
+        along = np.linspace(rng.uniform(-0.7, 0), 1, 12)[:, None]
+        direction = np.array([np.cos(angle), np.sin(angle)])
+        bend = rng.normal(0, 0.12) * along**2 * direction[::-1] * (1, -1)
+        path = start + (along * direction + bend) * rng.uniform(70, 210)
+        drawing.stroke(canvas, path, pick(rng, [1, 1, 2]))
+    return trim(canvas)
 
 
 def _penned(rng: Generator, ink: Ink) -> Pixels:

@@ -22,6 +22,7 @@ from training.pages.scene import MAYBE, PORTRAIT, Scene, place
 
 # How often each source gives the page, out of their sum.
 SHARES = {"tobacco800": 4, "staver": 2, "office": 7, "seals": 2, "pdf": 4, "layout": 3, "page": 1}
+DARKEST_PAPER = 130  # gray level; ink would not show on a darker ground
 Band = tuple[float, float]
 """Top and bottom, as shares of the page's height."""
 
@@ -48,14 +49,18 @@ class Scenes:
         if rng.random() < 0.25:
             scene.image = colour.hue_shifted(rng, scene.image)
         page = _Composer(rng, scene, self.marks)
+        if rng.random() < 0.06:
+            page.cover()
+            return capture(rng, scene)
         # Each step, and how often it is taken on average.
         steps: list[tuple[Callable[[], None], float]] = [
-            (page.letterhead, 1.2),
-            (page.signature_block, 1.2),
-            (page.signature_lines, 0.3),
-            (page.stamp, 0.9),
+            (page.letterhead, 1.3),
+            (page.title_logo, 0.3),
+            (page.signature_block, 1.5),
+            (page.signature_lines, 0.4),
+            (page.stamp, 0.8),
             (page.script_heading, 0.15),
-            (page.note, 1),
+            (page.note, 1.2),
             (page.figure, 1.8),
             (page.strokes, 0.3),
             (page.watermark, 0.12),
@@ -90,7 +95,10 @@ class _Composer:
         if clear is None:
             return None
         under = clear.cut(image)
-        under[:] = np.quantile(under[::4, ::4], 0.8, axis=(0, 1))
+        paper = np.quantile(under[::4, ::4], 0.8, axis=(0, 1))
+        if paper.mean() < DARKEST_PAPER:
+            return None
+        under[:] = paper
         return clear.x + 5, clear.y + 5
 
     def _put(self, picture: Pixels, x: float, y: float, kind: Kind | None = None) -> None:
@@ -123,37 +131,82 @@ class _Composer:
             strip = Box(x, y, w, h).grown(rng.integers(30, 500), rng.integers(3, 20))
             if not any((strip & Box.between(other[1:])).area for other in self.scene.boxes):
                 strip.cut(image)[:] = pick(rng, [colour.strong, colour.printed])(rng)
-                if rng.random() < 0.5:
-                    colour.paint(image, silhouette(logo), logo, x, y)
-                else:
-                    light = cv2.convertScaleAbs(255 - to_gray(logo), alpha=1.5)
-                    colour.paint(image, light, colour.WHITE, x, y)
+                self._put_on_colour(logo, x, y, rng.random() < 0.5)
                 title = 255 - to_gray(self.marks.type(rng, 9, 22))
                 colour.paint(image, title, colour.WHITE, x + w + rng.uniform(20, 90), y + h / 4)
-                self.scene.add_box("logo", x, y, w, h)
             return
-        self._put(logo, x, y, "logo")
+        pale = rng.random() < 0.07
+        self._put(255 - (255 - logo) // 2 if pale else logo, x, y, "logo")
         lines = [255 - self.marks.type(rng, *size) for size in ((8, 16), (5, 10), (5, 8))]
         name = 255 - drawing.stack(lines[: rng.integers(2, 4)], 3)
         if setting < 0.35:
             self._put(name, x + (w - name.shape[1]) / 2, y + h + rng.uniform(5, 16))
         elif setting < 0.58:
-            self._put(name, x + w + rng.uniform(10, 50), y + rng.uniform(0, h / 3))
+            self._put(name, x + w + rng.uniform(16, 60), y + rng.uniform(0, h / 3))
+        elif setting < 0.66:
+            partner = self.marks.logo(rng)
+            partner = rescale(partner, h * rng.uniform(0.9, 1.1) / len(partner))
+            self._put(partner, x + w + rng.uniform(0.15, 0.6) * h + 4, y, "logo")
+
+    def cover(self) -> None:
+        """Turn the page into a report's cover: fields of colour, a title and large logos."""
+        rng, scene = self.rng, self.scene
+        size, on_dark = size_of(scene.image), rng.random() < 0.4
+        ground = colour.printed(rng) if on_dark else pick(rng, [colour.WHITE, colour.pale(rng)])
+        scene.image[:], scene.unsure[:], scene.boxes[:] = ground, 0, []
+        tone, corner = colour.strong(rng), rng.integers(2, size=2) * size
+        for _ in range(rng.integers(5)):
+            shape = cv2.convexHull(rng.normal(corner, 220, (4, 2)).astype(np.int32))
+            shade = np.multiply(tone, rng.uniform(0.6, 1.6)).tolist()
+            cv2.fillConvexPoly(scene.image, shape, shade, cv2.LINE_AA)
+        letters = colour.WHITE if on_dark else colour.printed(rng)
+        x, y = rng.uniform(20, 160), rng.uniform(0.05, 0.5) * size[1]
+        for _ in range(rng.integers(1, 6)):
+            title = 255 - to_gray(self.marks.type(rng, 12, 48))
+            colour.paint(scene.image, title, letters, x, y)
+            y += len(title) * rng.uniform(1.1, 2)
+        for _ in range(rng.integers(1, 3)):
+            logo = self.marks.logo(rng, pick(rng, ["logo", "cover logo"]))
+            if corner := self._room(size_of(logo), (0, 1), 255 - ground[1] + 1):
+                self._put_on_colour(logo, *corner, on_dark and rng.random() < 0.6)
+
+    def title_logo(self) -> None:
+        logo = self.marks.logo(self.rng, "cover logo")
+        if corner := self._room(size_of(logo), pick(self.rng, [(0, 0.25), (0, 0.7)]), 2):
+            self._put(logo, *corner, "logo")
+
+    def _put_on_colour(self, logo: Pixels, x: int, y: int, in_white: bool) -> None:
+        if in_white:
+            light = cv2.convertScaleAbs(255 - to_gray(logo), alpha=1.5)
+            colour.paint(self.scene.image, light, colour.WHITE, x, y)
+        else:
+            colour.paint(self.scene.image, silhouette(logo), logo, x, y)
+        self.scene.add_box("logo", x, y, *size_of(logo))
 
     def signature_block(self) -> None:
         """A closing and a typed name round a signature, which may be sealed, or missing."""
         rng, signature = self.rng, self.marks.signature(self.rng)
         (w, h), band = size_of(signature), pick(rng, [(0.35, 0.95)] * 5 + [(0.05, 1)])
-        seal = self.marks.stamp(rng, 0.85) if rng.random() < 0.42 else None
+        seal = self.marks.stamp(rng, 0.85) if rng.random() < 0.5 else None
         across, down = np.maximum(size_of(seal), (w, h)) if seal is not None else (w, h)
         if not (corner := self._room((across + 20, down), band, pick(rng, [3, 3, 8, 20]))):
             return
         x, y = corner[0] + (across + 20 - w) * rng.random(), corner[1] + (down - h) / 2
         name, left = y + rng.uniform(0.6, 1.15) * h, x + rng.uniform(-35, 25)
         above = y + rng.uniform(-16, 0.2 * h)
-        for top, chance in ((name, 0.8), (name + 10, 0.4), (above, 0.7), (above - 10, 0.3)):
-            if rng.random() < chance:
-                self._type(left, top, (7, 11))
+        if rng.random() < 0.12:
+            for top in (y + h * rng.uniform(0.8, 1.1), above - 8)[: rng.integers(1, 3)]:
+                self._put(self.marks.name_stamp(rng), left + rng.uniform(0, 40), top, "stamp")
+        else:
+            for top, chance in ((name, 0.8), (name + 10, 0.4), (above, 0.7), (above - 10, 0.3)):
+                if rng.random() < chance:
+                    self._type(left, top, (7, 13))
+        if rng.random() < 0.15:
+            date = fit(self.marks.note(rng, rng.normal(3, 5)), rng.uniform(35, 75))
+            across, down = pick(
+                rng, [(w + rng.uniform(4, 50), h / 3), (w * rng.random(), h * 0.95)]
+            )
+            self._put(date, x + across, y + down)
         if rng.random() < 0.35:
             self._rule(x, y + rng.uniform(0.55, 0.95) * h, w)
         if rng.random() < 0.07:
@@ -170,7 +223,7 @@ class _Composer:
     def signature_lines(self) -> None:
         """A form's lines, down or across, so close that the signatures may touch."""
         rng, count = self.rng, int(self.rng.integers(2, 6))
-        pitch, width = rng.uniform(15, 50), int(rng.integers(70, 200))
+        pitch, width = rng.triangular(13, 18, 55), int(rng.integers(70, 200))
         step = np.array(pick(rng, [(0, pitch), (0, pitch), (width * rng.uniform(1.1, 1.4), 0)]))
         count = min(count, 3) if step[0] else count
         size = (step * (count - 1) + (width + 20, pitch + 24)).astype(int)
@@ -178,7 +231,7 @@ class _Composer:
             return
         for line in range(count):
             x, base = corner + step * line + (0, pitch + 8)
-            w, h = int(width * rng.uniform(0.5, 1.05)), int(pitch * rng.uniform(0.65, 1.3))
+            w, h = int(width * rng.uniform(0.5, 1.05)), int(pitch * rng.uniform(0.65, 1.55))
             self._rule(x, base, width // 2)
             if rng.random() < 0.7:
                 self._type(x, base + rng.uniform(1, 4), (6, 9), width)
