@@ -13,10 +13,8 @@ from inkdex.pixels import Floats
 
 MOST_PAIRS = 400  # best matches that vote; the cost is their square
 POSE_SLACK = 0.42  # distance between two matches' logarithmic poses: 50% in size, or 24 degrees
-PLACE_SLACK = (
-    0.04,
-    0.25,
-)  # shares of the reference's size, and of the distance between two matches
+# Shares of the reference's size, and of the distance between two matches.
+PLACE_SLACK = (0.04, 0.25)
 FOR_HOMOGRAPHY = 10  # matches; fewer would fit its eight parameters by chance
 SMALLEST = 16  # pixels on the long side of an instance
 
@@ -60,7 +58,7 @@ def nearest(likeness: Floats, count: int) -> tuple[Floats, Floats]:
 
 
 def agreement(ours: Points, theirs: Points) -> Floats:
-    """For matches given row by row: whether each one's own pose foretells each other."""
+    """For matches given row by row: whether each two agree in size, angle and relative place."""
     moves = theirs.poses / ours.poses
     logs = np.log(np.abs(moves))
     units = np.column_stack([logs, moves.real / np.abs(moves), moves.imag / np.abs(moves)])
@@ -130,7 +128,7 @@ def _plausible(outline: Floats, frame: Size) -> bool:
 
 
 def crowds(ours: Points, theirs: Points, most: int) -> list[Floats]:
-    """Disjoint sets of matches that agree on one pose, largest first."""
+    """Density clustering: disjoint sets of matches that agree on one pose, largest first."""
     agrees = agreement(ours, theirs)
     found: list[Floats] = []
     free = np.ones(len(ours), bool)
@@ -139,7 +137,7 @@ def crowds(ours: Points, theirs: Points, most: int) -> list[Floats]:
         if votes.max() < (4 if found else 3):
             break
         members = np.flatnonzero(agrees[votes.argmax()] & free)
-        # One match's pose is rough, so take in whatever most of its followers agree with.
+        # One match's pose is rough, so take in the matches that much of its cluster agrees with.
         members = np.flatnonzero(free & (agrees[members].mean(axis=0) >= 0.4))
         found.append(members)
         free[members] = free[votes.argmax()] = False
@@ -147,7 +145,7 @@ def crowds(ours: Points, theirs: Points, most: int) -> list[Floats]:
 
 
 def apart(spots: Iterable[Spot | None]) -> list[Spot]:
-    """Best first, without second readings of one instance."""
+    """Non-maximum suppression: best first, with one spot for each instance."""
     kept: list[Spot] = []
     for spot in sorted(filter(None, spots), key=lambda spot: -len(spot.places)):
         if all(spot.box.overlap(other.box) < 0.5 for other in kept):
