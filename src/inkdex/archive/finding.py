@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Queries, queries, several
 from inkdex.errors import UsageError
 from inkdex.locations import PathLike, local_path
-from inkdex.marks import Box, Kind, as_count
+from inkdex.marks import Box, Kind, as_count, as_kind
 from inkdex.methods import require_marks
 from inkdex.runtime.batches import Batch
 from inkdex.store.vectors import Scope
@@ -61,6 +63,30 @@ class Finding(Base):
         return jobs.detect.detect_marks(
             several(images), self._method, self._reader, min_score, self._kind(kind)
         )
+
+    def verify(
+        self,
+        images: Images,
+        name: str | None = None,
+        *,
+        require: Kind | Iterable[Kind] | Mapping[Kind, int] = (),
+        kind: Kind | None = None,
+    ) -> Batch[jobs.verify.Check]:
+        """Check each document's mark against a name's, or that it has the kinds in `require`.
+
+        Without a name, no index is needed.
+        """
+        given = require if isinstance(require, Mapping) else Counter(map(as_kind, several(require)))
+        counts = {as_kind(k): as_count(n, f"The number of {k}s") for k, n in given.items()}
+        for required in counts:
+            self._kind(required)
+        wanted = jobs.verify.Demand(counts, self._kind(kind))
+        if name is not None:
+            with self._opened() as space:
+                wanted = replace(
+                    wanted, examples=jobs.verify.examples_to_verify(space, jobs.enroll.tidy(name))
+                )
+        return jobs.verify.verify(several(images), self._method, self._reader, wanted)
 
     def discover(self, *, kind: Kind | None = None, min_pages: int = 2) -> list[Group]:
         """Group the marks that recur in the index, largest group first."""
