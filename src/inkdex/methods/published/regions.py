@@ -27,8 +27,8 @@ def regions(binary: Ink, lines: Sequence[tuple[int, int]] = LINES) -> list[tuple
         grown = cv2.dilate(grown, np.ones((down, 1), np.uint8))
         # An outer contour's area is that of its component with the holes filled. Components that
         # lie within another's hole are kept too, or a frame round the page would swallow all.
-        contours, family = cv2.findContours(grown, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-        for contour, (*_, parent) in zip(contours, family[0] if contours else (), strict=True):
+        contours, hierarchy = cv2.findContours(grown, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+        for contour, (*_, parent) in zip(contours, hierarchy[0] if contours else (), strict=True):
             if (
                 parent < 0
                 and len(contour) > 3
@@ -71,13 +71,15 @@ def find_regions(page: Gray, kinds: Collection[Kind], min_score: float) -> list[
     features = standardised(np.array([measure(binary, *region) for region in found]), model)
     logits = with_products(features) @ model["weights"].T + model["bias"]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    chances = (odds / odds.sum(axis=1, keepdims=True))[:, [KINDS.index(kind) for kind in kinds]]
+    probabilities = (odds / odds.sum(axis=1, keepdims=True))[
+        :, [KINDS.index(kind) for kind in kinds]
+    ]
     marks = [
         Mark([*kinds][row.argmax()], box.reframed(size_of(binary), size_of(page)), float(row.max()))
-        for (box, _), row in zip(found, chances, strict=True)
+        for (box, _), row in zip(found, probabilities, strict=True)
     ]
     marks.sort(key=lambda mark: -mark.score)
-    # A second cut of a better mark is worth indexing, but is not shown by default.
+    # A region that overlaps a better one is worth indexing, but is not shown by default.
     marks = [
         Mark(m.kind, m.box, m.score / 4)
         if any(m.box.overlap(better.box) > 0.7 for better in marks[:n])

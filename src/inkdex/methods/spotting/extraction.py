@@ -96,7 +96,7 @@ def _surroundings(ink: Ink) -> Ink:
 
 
 def _spread(points: Points, most: int) -> Points:
-    """Each part of the page gives its strongest in turn, so that noise cannot crowd a logo out."""
+    """Take the strongest of each cell in turn, so that noise cannot displace a logo."""
     cells = np.unique(
         points.places.real // CELL + 1j * (points.places.imag // CELL), return_inverse=True
     )[1]
