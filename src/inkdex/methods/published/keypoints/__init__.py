@@ -16,6 +16,7 @@ FEWEST_MATCHES = 8  # a small query's share is met by chance
 
 
 class Keypoints(Spotting):
+    expands = True
     neighbours = staticmethod(exact_neighbours)
 
     def spot(self, reference: Points, page: Points) -> list[Spot]:
