@@ -23,7 +23,6 @@ from .matching.ranking import Hit
 from .methods import DEFAULT_METHOD
 from .methods.networks import Device
 from .reading.documents import read_pages
-from .reading.ocr import ocr_installed
 from .reading.page import Page
 from .runtime.batches import Batch, Progress
 from .store.decisions import Decision, Verdict
@@ -73,7 +72,6 @@ __all__ = [
     "detect",
     "draw_marks",
     "locate",
-    "ocr_installed",
     "read_pages",
     "to_json",
     "write_csv",

@@ -53,8 +53,8 @@ def test_names_can_grow_change_and_go(fresh):
 
 
 def test_a_bad_example_enrolls_nothing(fresh):
-    with pytest.raises(inkdex.NoMarkError, match="shows 3 marks"):
-        fresh.enroll("Alpha", [crop("logo", 2), known("a1.png").image])
+    with pytest.raises(inkdex.NoMarkError, match="is blank"):
+        fresh.enroll("Alpha", [crop("logo", 2), np.full((50, 50), 255, np.uint8)])
     assert fresh.names() == []
 
 
@@ -92,7 +92,6 @@ def test_only_a_letterhead_counts_as_a_printed_name(fresh, tmp_path, lines, name
 
 @pytest.mark.filterwarnings("ignore:.*has the same mark")
 def test_ocr_settles_a_logo_that_two_names_share(fresh):
-    pytest.importorskip("rapidocr", reason="needs the ocr extra")
     fresh.enroll("North", crop("logo", 3), printed="Northern Works")
     fresh.enroll("South", crop("logo", 3), printed="Southern Works")
     page = Image.fromarray(known("b2.png").image)

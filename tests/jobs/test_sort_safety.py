@@ -15,7 +15,7 @@ import threading
 import time
 import zipfile
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -26,6 +26,7 @@ from samples import crop
 import inkdex
 from inkdex.export.filing import FilingFolder
 from inkdex.export.manifest import MANIFEST
+from inkdex.jobs.stacks import Decision
 
 ALPHA, BETA, STRANGER, NO_LETTERHEAD = 10, 20, 30, 200
 FILE_OPERATIONS = ("link", "symlink", "rename", "replace", "unlink", "fsync", "utime")
@@ -51,20 +52,22 @@ def senders():
 
 @pytest.fixture
 def sort(named, senders, out, monkeypatch):
-    def deciding(pages, by):
+    def decide(_, pages):
         name = senders.get(pages[0].gray)
-        return name and SimpleNamespace(name=name, kind="logo", score=1.0)
+        return Decision(name and SimpleNamespace(name=name, kind="logo", score=1.0))
 
-    def documents_in(pages):
+    def documents_in(_, pages, split):
         starts = [n for n, page in enumerate(pages) if not n or page.gray != NO_LETTERHEAD]
         return [pages[a:b] for a, b in itertools.pairwise([*starts, len(pages)])]
 
-    namer = SimpleNamespace(
-        see=lambda source, page: (page.number, int(page.image.flat[0])),
-        name=lambda path, seen: SimpleNamespace(page=seen[0], gray=seen[1], found=[]),
-    )
-    monkeypatch.setattr("inkdex.jobs.sort.Namer", lambda *_: namer)
-    monkeypatch.setattr("inkdex.jobs.sort.deciding", deciding)
+    def inspect(source, page):
+        inspection = SimpleNamespace(record=SimpleNamespace(number=page.number), member=None)
+        return SimpleNamespace(inspection=inspection, gray=int(page.image.flat[0]), found=[])
+
+    inspector = SimpleNamespace(page_of_stack=inspect, page_of_document=inspect, text_layer=None)
+    namer = SimpleNamespace(inspector=inspector, name=lambda page: page)
+    monkeypatch.setattr("inkdex.jobs.sort.Namer", lambda *_: nullcontext(namer))
+    monkeypatch.setattr("inkdex.jobs.sort.Decider.decide", decide)
     monkeypatch.setattr("inkdex.jobs.sort.documents_in", documents_in)
     monkeypatch.setattr("inkdex.runtime.watching.QUIET", 0)
     return lambda paths, **options: named.sort(paths, out, **options)

@@ -13,7 +13,7 @@ from pypdf.generic import DictionaryObject, NameObject
 from samples import locked, typed
 
 import inkdex
-from inkdex.reading.documents import opened, read_member, read_page
+from inkdex.reading.documents import opened, read_page
 from inkdex.reading.files import on_disk
 from inkdex.reading.page import Member
 
@@ -76,7 +76,6 @@ def test_attachments_are_documents(source_of, path):
         assert [(p.number, p.image[0, 0]) for p in pages] == [(3, 255), (2, 20), (1, 10)]
         assert [run.words for run in source.text(3)] == ["Invoice 7"]
         assert source.sender_address(1) == "billing@alder.example"
-    assert read_member(path, 1) == INVOICE
 
 
 def test_a_forwarded_mail_keeps_its_own_sender(source_of):

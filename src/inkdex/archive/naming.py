@@ -31,8 +31,9 @@ class Naming(Base):
         page: int | None = None,
         box: Box | Sequence[int] | None = None,
     ) -> Name:
-        """Teach a name from crops, or from a group that `discover` found. Call again to add more.
+        """Teach a name from whole documents, crops, or a group that `discover` found.
 
+        A document teaches its sender; `kind` or `box` picks one mark of it. Call again to add more.
         `printed` is the name as its letterhead spells it; an empty string takes that away.
         """
         kind = self._kind(kind)

@@ -1,7 +1,7 @@
 """The commands that teach names and apply them."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -38,9 +38,10 @@ def enroll(
     password: Sequence[str],
     json: bool,
 ) -> None:
-    """Teach a name from one or more crops.
+    """Teach a name from whole documents, or from crops of its marks.
 
-    An EXAMPLE may be a folder. NAME alone may be a folder with a subfolder for each name.
+    A document teaches its sender, unless --kind or --box picks one mark of it. An EXAMPLE may be a
+    folder. NAME alone may be a folder with a subfolder for each name.
     """
     enrolled: inkdex.Batch[Name] = inkdex.Batch()
     if group and examples:
@@ -57,8 +58,6 @@ def enroll(
                 archive.enroll(name, examples, kind=kind, printed=printed, page=page, box=box)
             )
     print_names(enrolled, json)
-    if printed and not inkdex.ocr_installed():
-        say("The printed name is read from PDFs with text. For scans, install the ocr extra.")
     output.finish(enrolled.failures)
 
 
@@ -100,8 +99,10 @@ def names(
 def print_names(enrolled: Iterable[Name], json: bool) -> None:
     if json:
         output.print_json(enrolled)
-    elif rows := [(n.name, ", ".join(n.kinds), n.examples, n.printed) for n in enrolled]:
-        output.print_table(("name", "kind", "examples", "printed name"), rows)
+    elif rows := [
+        (n.name, ", ".join(n.kinds), n.examples, n.documents, n.printed) for n in enrolled
+    ]:
+        output.print_table(("name", "kind", "marks", "documents", "printed name"), rows)
     else:
         show("No names are enrolled.")
 
@@ -124,7 +125,7 @@ def identify(
     with output.working("Identifying", index, method, password, classifier) as archive:
         pages = archive.identify(paths, kind=kind)
     if json:
-        print_batch(pages, inkdex.PageNames, found=[], strangers=[])
+        print_batch(pages, inkdex.PageNames, found=[], strangers=[], reasons=[])
     elif pages:
         rows = [
             (page.path, page.page, *cells)
@@ -140,11 +141,15 @@ def identify(
 @options.paths
 @options.value("--to", "DIR", "Where the folders go.", options.PATH, required=True)
 @click.option(
-    "--by", "--kind", "by", type=options.KIND, help="Default: logo, else stamp, else signature."
+    "--by",
+    "--kind",
+    "by",
+    type=options.KIND,
+    help="Default: sender (logo and print), else stamp, else signature.",
 )
 @options.flag("--move", "Move the files instead of copying.")
 @options.flag("--link", "Make symbolic links instead of copies.")
-@options.flag("--split", "Cut a PDF or TIFF where a letterhead starts a document.")
+@options.flag("--split", "Cut a PDF or TIFF wherever a document starts.")
 @options.flag("--dry-run", "Show the result and change nothing.")
 @options.watch
 @options.classifier
@@ -185,7 +190,9 @@ def sort(
 
 def _print_filed(filed: inkdex.Batch[inkdex.Filed], to: Path, dry_run: bool, json: bool) -> None:
     if json:
-        print_batch(filed, inkdex.Filed, other_names=[], action="passed over")
+        print_batch(
+            filed, inkdex.Filed, other_names=[], reasons=[], senders=[], action="passed over"
+        )
     elif filed:
         rows = (
             (f.source, "-".join(map(str, dict.fromkeys(f.pages))), f.action, f.destination)
@@ -200,7 +207,26 @@ def _print_filed(filed: inkdex.Batch[inkdex.Filed], to: Path, dry_run: bool, jso
         f" {counted(len(filed) - folders['present'], 'document')}"
         f" in {shown(to)}: {folders['unknown']:,} unknown; {folders['present']:,} already there."
     )
+    _advise(filed)
     output.conclude(filed)
+
+
+def _advise(filed: Sequence[inkdex.Filed]) -> None:
+    groups = defaultdict(list)
+    for document in filed:
+        if document.senders:
+            senders = ", ".join(document.senders)
+            say(f"{shown(document.source)} holds letters of {senders}. Cut it with --split.")
+        if document.suggestion:
+            say(f"{shown(document.destination)} may be from {document.suggestion}.")
+        if document.group:
+            groups[document.group].append(document)
+    for first, *others in groups.values():
+        if others:
+            say(
+                f"{shown(first.destination)} and {counted(len(others), 'other')} seem to be from"
+                " one sender. Enroll one of them, and sort again."
+            )
 
 
 @click.command

@@ -1,4 +1,4 @@
-"""Writes a range of a PDF's or TIFF's pages as a file of its own, without encoding them again."""
+"""Writes a range of a PDF's or TIFF's pages, or an attachment, as a file of its own."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from inkdex.export.file_names import labelled
+from inkdex.export.file_names import labelled, legal_name
 from inkdex.export.safe_files import NotFiledError, Version
+from inkdex.reading.containers import Container
 from inkdex.reading.documents import opened
 from inkdex.reading.files import cause_of, on_disk
-from inkdex.reading.formats import HEAD_BYTES, format_of
+from inkdex.reading.formats import HEAD_BYTES, Format, format_of, has_scan_suffix
+from inkdex.reading.page import Member, Source
 
 LABEL = re.compile(r"-p(\d+)-(\d+)-([0-9a-f]{10})(?: \(\d+\))?$")
 PageWriter = Callable[[range, BinaryIO], None]
@@ -45,26 +47,34 @@ class Part:
 class Stack(ExitStack):
     """A file of several documents. It is opened when the first part is written."""
 
-    def __init__(self, file: Version) -> None:
+    def __init__(self, file: Version, passwords: Sequence[str] = ()) -> None:
         super().__init__()
-        self.file = file
+        self.file, self._passwords = file, passwords
 
-    def can_be_cut(self, passwords: Sequence[str]) -> bool:
-        """An e-mail's or a portfolio's pages are not its own, but those of its attachments."""
-        with on_disk(self.file.path) as file, opened(file, passwords) as source:
-            return not source.members
+    def is_mail(self) -> bool:
+        return _format_of(self._snapshot) == "EMAIL"
 
     def part(self, first: int, last: int) -> Part:
         return Part(first, last, Part.tag_of(self.file.digest))
 
     def name_of(self, part: Part) -> str:
-        return labelled(self.file.path, f"-p{part.first}-{part.last}-{part.tag}").name
+        """An attachment keeps its own name, if that has a scan's suffix."""
+        name = self.file.path.name
+        if member := self._members.get(part.first):
+            name = legal_name(member.name)
+            if not has_scan_suffix(name):
+                suffix = format_of(self._attachment(member)[:HEAD_BYTES]) or "bin"
+                name = f"{self.file.path.stem}.{suffix.lower().replace('jpeg2000', 'jp2')}"
+        return labelled(Path(name), f"-p{part.first}-{part.last}-{part.tag}").name
 
     def write(self, part: Part, to: Path) -> None:
         """The same part always gets the same bytes."""
         try:
             with to.open("w+b") as file:
-                self._write_pages(range(part.first - 1, part.last), file)
+                if member := self._members.get(part.first):
+                    file.write(self._attachment(member))
+                else:
+                    self._write_pages(range(part.first - 1, part.last), file)
         except (OSError, NotFiledError):
             raise
         except Exception as error:  # parsers answer damaged input with nearly any exception
@@ -80,12 +90,31 @@ class Stack(ExitStack):
         return snapshot
 
     @cached_property
+    def _source(self) -> Source:
+        file = self.enter_context(on_disk(self._snapshot))
+        return self.enter_context(opened(file, self._passwords))
+
+    @cached_property
+    def _members(self) -> dict[int, Member]:
+        """The documents of an e-mail or a portfolio, by their first pages."""
+        return {member.pages.start: member for member in self._source.members}
+
+    def _attachment(self, member: Member) -> bytes:
+        assert isinstance(self._source, Container)
+        return self._source.content(self._source.members.index(member))
+
+    @cached_property
     def _write_pages(self) -> PageWriter:
         file = self.enter_context(self._snapshot.open("rb"))
-        if format_of(file.read(HEAD_BYTES)) == "TIFF":
+        if _format_of(self._snapshot) == "TIFF":
             from inkdex.export.tiff_parts import TiffParts
 
             return TiffParts(self._snapshot, file).write
         from inkdex.export.pdf_parts import PdfParts
 
         return PdfParts(file).write
+
+
+def _format_of(path: Path) -> Format | None:
+    with path.open("rb") as file:
+        return format_of(file.read(HEAD_BYTES))

@@ -1,27 +1,33 @@
-"""Teaches names from examples."""
+"""Teaches names from examples: crops of marks, and whole documents."""
 
 import os
 import shlex
 import unicodedata
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from inkdex.errors import NoMarkError, UnreadableError, UsageError
-from inkdex.jobs.queries import Query, read_example
+from inkdex.errors import InkdexError, NoMarkError, UnreadableError, UsageError
+from inkdex.jobs.lessons import Lesson, lesson_of, own_logos
+from inkdex.jobs.queries import Query
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
 from inkdex.marks import Kind
 from inkdex.matching.naming import Gallery
+from inkdex.matching.senders.cues import Cue, name_key, to_json
 from inkdex.methods.interface import QueryFeatures
 from inkdex.pixels import to_png
 from inkdex.reading.documents import is_path
 from inkdex.reading.folders import list_files
 from inkdex.runtime.batches import Batch
+from inkdex.runtime.pool import Lost
 from inkdex.store.names import Name
+from inkdex.store.senders import add_document
 
 LONGEST_NAME = 200  # characters
+FEW_EXAMPLES = 4  # that are read sooner than workers would start
 
 
 def tidy(name: str) -> str:
@@ -52,8 +58,12 @@ def enroll(
         )
     if not queries and printed is None:
         raise UsageError(f"Give an example of {name!r}, or its printed name.")
-    features = [read_example(query, space.method, space.reader, kind) for query in queries]
-    return enroll_features(space, name, features, kind, printed)
+    lessons = []
+    for lesson in _lessons(space, queries, kind):
+        if isinstance(lesson, InkdexError):
+            raise lesson
+        lessons.append(lesson)
+    return _learn(space, name, lessons, kind, printed)
 
 
 def enroll_features(
@@ -63,27 +73,67 @@ def enroll_features(
     kind: Kind | None,
     printed: str | None,
 ) -> Name:
-    name, printed = tidy(name), printed and tidy(printed)
-    examples = [(kind or one.kind, to_png(one.crop), one.vectors) for one in features]
-    space.names.add(name, printed, examples, space.method.version)
-    return space.names.all(name)[0]
+    return _learn(space, name, [Lesson(features)], kind, printed)
 
 
 def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Name]:
     """An unusable example is reported, and the rest are enrolled."""
     names: Batch[Name] = Batch()
-    for name, paths in examples_by_name(folder).items():
-        features = []
-        for path in paths:
-            try:
-                features.append(read_example(Query(path), space.method, space.reader, kind))
-            except UnreadableError as error:
-                names.failures.append(error)
-            except NoMarkError as error:
-                names.failures.append(UnreadableError(path, f"it {error.cause}"))
-        if features:
-            names.append(enroll_features(space, name, features, kind, None))
+    by_name = examples_by_name(folder)
+    results = _lessons(space, [Query(path) for paths in by_name.values() for path in paths], kind)
+    for name, paths in by_name.items():
+        lessons = []
+        for path, lesson in zip(paths, results, strict=False):
+            if isinstance(lesson, NoMarkError):
+                names.failures.append(UnreadableError(path, f"it {lesson.cause}"))
+            elif isinstance(lesson, UnreadableError):
+                names.failures.append(lesson)
+            elif isinstance(lesson, InkdexError):
+                raise lesson
+            else:
+                lessons.append(lesson)
+        if lessons:
+            names.append(_learn(space, name, lessons, kind, None))
     return names
+
+
+def _lessons(
+    space: Workspace, queries: Sequence[Query], kind: Kind | None
+) -> Iterator[Lesson | InkdexError]:
+    work = partial(lesson_of, space.method_name, space.reader.passwords, kind)
+    pool = space.reader.pool if len(queries) > FEW_EXAMPLES else space.reader.decoders
+    meter = space.reader.meter(len(queries))
+    for query, lesson in pool.each(work, queries) if pool else ((q, work(q)) for q in queries):
+        meter.add(files=1, pages=1)
+        yield UnreadableError(query.label, lesson.cause) if isinstance(lesson, Lost) else lesson
+
+
+def _learn(
+    space: Workspace, name: str, lessons: Sequence[Lesson], kind: Kind | None, printed: str | None
+) -> Name:
+    name, printed, version = tidy(name), printed and tidy(printed), space.method.version
+    logos = own_logos(space.method, [lesson for lesson in lessons if lesson.digest])
+    with space.database.transaction():
+        space.names.add(name, printed, [], version)
+        for lesson in lessons:
+            marks, document = lesson.marks, None
+            if lesson.digest:
+                cues = to_json(_with_printed_name(lesson.cues, name))
+                document = add_document(
+                    space.database, space.names.id_of(name), lesson.digest, cues
+                )
+                marks = [mark for mark in marks if mark in logos]
+            examples = [(kind or one.kind, to_png(one.crop), one.vectors) for one in marks]
+            space.names.add(name, None, examples, version, document)
+    return space.names.all(name)[0]
+
+
+def _with_printed_name(cues: Sequence[Cue], name: str) -> list[Cue]:
+    """A heading that spells the enrolled name is surely the sender's."""
+    spelt = [
+        replace(cue, kind="printed") for cue in cues if cue.heads and cue.key == name_key(name)
+    ]
+    return [*cues, *spelt]
 
 
 def rivals(space: Workspace, name: str) -> list[str]:

@@ -1,24 +1,24 @@
-"""Names the enrolled marks on pages."""
+"""Names the enrolled marks on pages, and each page's sender."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from inkdex.errors import InkdexError
-from inkdex.jobs.describing import describe_page
-from inkdex.jobs.letterheads import Heading, key_of, read_headings
+from inkdex.jobs.inspecting import Inspection, Inspector, KnownSenders
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
-from inkdex.marks import Kind, Mark, Size
+from inkdex.marks import Box, Kind, Mark, Size
+from inkdex.matching.examples import enrolled_entries, usable_examples
 from inkdex.matching.naming import Found, Gallery
+from inkdex.matching.senders.cues import Cue
+from inkdex.matching.senders.directory import Verdict
 from inkdex.reading.documents import ImageLike
-from inkdex.reading.page import Page, Source
 from inkdex.runtime.batches import Batch
 from inkdex.runtime.inputs import each_page
-from inkdex.store.records import PageRecord
-
-Seen = tuple[PageRecord, list[Heading]]
+from inkdex.store.senders import example_documents
 
 
 @dataclass(frozen=True)
@@ -31,35 +31,87 @@ class PageNames:
     """Best first. Empty means unknown."""
     strangers: list[Mark]
     """Clear marks that got no name."""
+    sender: str | None
+    """By the page's logos and print together."""
+    suggestion: str | None
+    """The likeliest sender, where the cues are too weak or in conflict."""
+    reasons: list[str]
 
 
-class Namer:
-    """`see` describes a page in a worker, and `name` names what it saw."""
+@dataclass(frozen=True)
+class NamedPage:
+    inspection: Inspection
+    found: list[Found]
+    strangers: list[Mark]
+    verdict: Verdict
+
+
+class Namer(ExitStack):
+    """`inspector` looks at a page in a worker, and `name` names what it saw."""
 
     def __init__(self, space: Workspace, kind: Kind | None) -> None:
+        super().__init__()
         if not (names := space.names.all()):
             raise InkdexError(
                 f"No names are enrolled in {space.database.folder}."
                 " Add one with: inkdex enroll NAME EXAMPLE"
             )
-        self._gallery = Gallery(space, kind)
-        self._printed = defaultdict(list)
-        for name in names:
-            if name.printed and kind in (None, "logo"):
-                self._printed[key_of(name.printed)].append(name.name)
-        self.see = partial(_see, space.method_name, bool(self._printed))
+        self._gallery, self._finds_senders = Gallery(space, kind), kind in (None, "logo")
+        examples = usable_examples(space, None)
+        picked = [example for example in examples if example.document is None]
+        self._picked = {example.name for example in picked if example.kind == "logo"}
+        known = KnownSenders([], {}, [], frozenset(example.kind for example in picked))
+        if self._finds_senders:
+            known = KnownSenders(
+                example_documents(space.database),
+                {name.name: name.printed for name in names},
+                enrolled_entries(space, [e for e in examples if e.kind == "logo"]),
+                known.picked_kinds,
+            )
+        self._directory = known.directory
+        file = Path(self.enter_context(TemporaryDirectory(prefix="inkdex-")), "senders")
+        self.inspector = Inspector(space.method_name, known.save(file))
 
-    def name(self, path: Location | None, seen: Seen) -> PageNames:
-        page, headings = seen
-        printed = {name: h.box for h in headings for name in self._printed.get(h.key, ())}
-        return PageNames(path, page.number, page.size, *self._gallery.name_page(page, printed))
+    def name(self, page: Inspection) -> NamedPage:
+        in_print = self._directory.decide(page.cues)
+        printed = in_print.name or in_print.suggestion
+        found, strangers = self._gallery.name_page(page.record, printed)
+        logos = [one for one in found if one.kind == "logo"]
+        verdict = self._directory.decide([*page.cues, *_cues_of(logos, page)])
+        # A logo that was learned with a document may be its invoicing program's.
+        refuted = [f for f in logos if f.name != verdict.name and f.name not in self._picked]
+        found = [one for one in found if one not in refuted]
+        strangers += [Mark("logo", one.box, one.score) for one in refuted]
+        if verdict.name and all(one.name != verdict.name for one in logos):
+            boxes = (r.box for r in verdict.reasons if r.box and r.weight > 0)
+            whole_page = Box(0, 0, *page.record.size)
+            found.append(Found(verdict.name, "logo", next(boxes, whole_page), 0.0, "print"))
+        return NamedPage(page, found, strangers, verdict)
 
 
-def _see(method_name: str, with_print: bool, source: Source | None, page: Page) -> Seen:
-    headings = read_headings(source, page) if with_print else []
-    return describe_page(method_name, source, page), headings
+def _cues_of(logos: Sequence[Found], page: Inspection) -> list[Cue]:
+    """Logos further down count only where none at the top has a name."""
+    at_top = [
+        Cue("logo", one.name, "", one.box) for one in logos if page.placement.is_at_top(one.box)
+    ]
+    return at_top or [Cue("emblem", one.name, "", one.box) for one in logos[:1]]
 
 
 def identify(space: Workspace, images: Sequence[ImageLike], kind: Kind | None) -> Batch[PageNames]:
-    namer = Namer(space, kind)
-    return each_page(images, space.reader, namer.see, namer.name)
+    def names(path: Location | None, inspection: Inspection) -> PageNames:
+        page, record = namer.name(inspection), inspection.record
+        sender, suggestion = page.verdict.name, page.verdict.suggestion
+        reasons = [str(reason) for reason in page.verdict.reasons]
+        return PageNames(
+            path,
+            record.number,
+            record.size,
+            page.found,
+            page.strangers,
+            sender,
+            suggestion,
+            reasons,
+        )
+
+    with Namer(space, kind) as namer:
+        return each_page(images, space.reader, namer.inspector.page_alone, names)

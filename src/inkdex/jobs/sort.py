@@ -7,7 +7,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -23,18 +23,17 @@ from inkdex.export.safe_files import NotFiledError, Version
 from inkdex.export.tables import write_csv
 from inkdex.export.zips import Zip
 from inkdex.jobs.enroll import tidy
-from inkdex.jobs.identify import Namer, PageNames, Seen
+from inkdex.jobs.identify import Namer
+from inkdex.jobs.inspecting import Inspection
+from inkdex.jobs.stacks import Decider, Decision, Pages, documents_in
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import PathLike, Url, local_path, locate
 from inkdex.marks import Kind
-from inkdex.matching.naming import Found
 from inkdex.reading.files import blaming, cause_of
 from inkdex.reading.folders import list_files
 from inkdex.runtime.batches import Batch, FileResult
 from inkdex.runtime.watching import QuietPeriod
 
-CUES: tuple[Kind, ...] = ("logo", "stamp", "signature")  # the order in which they name a sender
-LETTERHEAD = 0.25  # share of a page's height within which a logo starts a document
 Mode = Literal["copy", "move", "link"]
 Action = Literal[Mode, "split", "present"]
 
@@ -69,30 +68,14 @@ class Filed:
     action: Action
     sha256: str
     """Of the source, as it was read."""
-
-
-def deciding(pages: Sequence[PageNames], by: Kind | None) -> Found | None:
-    """The best name of the first cue that has one, on the first page that shows that cue."""
-    for kind in (by,) if by else CUES:
-        for page in pages:
-            if named := [found for found in page.found if found.kind == kind]:
-                return named[0]
-            if kind == "logo" and _has_letterhead(page):
-                break  # a stranger's letter is not filed under its enclosure
-    return None
-
-
-def _has_letterhead(page: PageNames) -> bool:
-    boxes = [f.box for f in page.found if f.kind == "logo"] + [
-        m.box for m in page.strangers if m.kind == "logo"
-    ]
-    return any(box.y < LETTERHEAD * page.page_size[1] for box in boxes)
-
-
-def documents_in(pages: Sequence[PageNames]) -> list[Sequence[PageNames]]:
-    """Cut a stack before each letterhead."""
-    starts = [n for n, page in enumerate(pages) if n == 0 or _has_letterhead(page)]
-    return [pages[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    reasons: list[str] = field(default_factory=list)
+    """The cues that speak for and against the name, or the suggestion."""
+    suggestion: str | None = None
+    """The likeliest sender of an unknown document."""
+    group: int | None = None
+    """Unknown documents of one run that have the same number seem to be from one sender."""
+    senders: list[str] = field(default_factory=list)
+    """Empty, unless it plainly holds the letters of several."""
 
 
 def sort(space: Workspace, paths: Sequence[PathLike], plan: SortPlan) -> Batch[Filed]:
@@ -103,37 +86,48 @@ def sort(space: Workspace, paths: Sequence[PathLike], plan: SortPlan) -> Batch[F
         raise InkdexError(
             f"{plan.to} is the folder being sorted. File into another, or into a subfolder."
         )
-    sorter = _Sorter(space, plan, [Path(path) for path in listing.files])
-    batch = space.reader.batch(
-        replace(listing, files=[*sorter.files]), sorter.namer.see, sorter.file
-    )
+    # Splitting needs the senders, whatever names the parts.
+    with Namer(space, None if plan.split else plan.by) as namer:
+        sorter = _Sorter(space, plan, namer, [Path(path) for path in listing.files])
+        inspector = namer.inspector
+        batch = space.reader.batch(
+            replace(listing, files=[*sorter.files]),
+            inspector.page_of_stack if plan.split else inspector.page_of_document,
+            sorter.file,
+            shortcut=None if plan.split else inspector.text_layer,
+        )
     if not plan.dry_run:
         sorter.folder.manifest.add_passed_over(batch.passed_over_files)
     return batch
 
 
 class _Sorter:
-    def __init__(self, space: Workspace, plan: SortPlan, sources: Sequence[Path]) -> None:
-        # Splitting needs the logos, whatever names the parts.
-        self.namer = Namer(space, None if plan.split else plan.by)
+    def __init__(
+        self, space: Workspace, plan: SortPlan, namer: Namer, sources: Sequence[Path]
+    ) -> None:
+        self._namer, self._method, self._decider = (
+            namer,
+            space.method,
+            Decider(space.method, plan.by),
+        )
         names = [name.name for name in space.names.all()]
         self.folder = FilingFolder(plan.to, names, sources, plan.dry_run)
         self.files = _with_their_links(sources)
         self._plan, self._passwords = plan, space.reader.passwords
         self._quiet = QuietPeriod(() if plan.dry_run else self.files)
 
-    def file(self, result: FileResult[Seen]) -> Iterator[Filed]:
+    def file(self, result: FileResult[Inspection]) -> Iterator[Filed]:
         source = Version(Path(result.path), result.state.digest)
-        pages = [self.namer.name(source.path, seen) for seen in result.pages]
+        pages = [self._namer.name(seen) for seen in result.pages]
         with blaming(source.path):
             if not (self._plan.dry_run or self._quiet.wait_for(source.path)):
                 raise NotFiledError(source.path, "it is still being written; sort it again")
         try:
-            with Stack(source) as stack:
+            with Stack(source, self._passwords) as stack:
                 parts = self._parts(stack, pages)
                 for part, document in parts.items():
                     yield self._file_part(stack, part, document)
-                if self._plan.split:
+                if self._plan.split or parts:
                     self.folder.remove_other_parts(stack, parts)
             # Parts lack the digital signatures, so a stack that is moved is also kept whole.
             if not parts or self._plan.mode == "move" or self.folder.holds(source):
@@ -144,24 +138,23 @@ class _Sorter:
                 " It is still in place."
             ) from error
 
-    def _parts(self, stack: Stack, pages: Sequence[PageNames]) -> dict[Part, Sequence[PageNames]]:
+    def _parts(self, stack: Stack, pages: Pages) -> dict[Part, Pages]:
         """Empty for a file that stays whole."""
-        documents = documents_in(pages) if self._plan.split else [pages]
-        if len(documents) == 1 or not stack.can_be_cut(self._passwords):
+        documents = documents_in(self._method, pages, self._plan.split)
+        is_container = pages[0].inspection.member is not None
+        if not (is_container and stack.is_mail()) and (len(documents) == 1 or not self._plan.split):
             return {}
-        return {stack.part(one[0].page, one[-1].page): one for one in documents}
+        return {stack.part(*_span(document)): document for document in documents}
 
-    def _file_part(self, stack: Stack, part: Part, pages: Sequence[PageNames]) -> Filed:
-        found = deciding(pages, self._plan.by)
-        with self.folder.adding_part(stack, part, self._folder_of(found)) as placed:
+    def _file_part(self, stack: Stack, part: Part, pages: Pages) -> Filed:
+        decision = self._decider.decide(pages)
+        with self.folder.adding_part(stack, part, self._folder_of(decision)) as placed:
             action: Action = "split" if placed.is_new else "present"
-            return self._record(_filed(stack.file, pages, found, placed.path, action))
+            return self._record(_filed(stack.file, pages, decision, placed.path, action))
 
-    def _file_whole(
-        self, source: Version, pages: Sequence[PageNames], was_cut: bool
-    ) -> list[Filed]:
-        mode, found = self._plan.mode, None if was_cut else deciding(pages, self._plan.by)
-        folder = self.folder.subfolder(ORIGINALS) if was_cut else self._folder_of(found)
+    def _file_whole(self, source: Version, pages: Pages, was_cut: bool) -> list[Filed]:
+        mode, decision = self._plan.mode, Decision() if was_cut else self._decider.decide(pages)
+        folder = self.folder.subfolder(ORIGINALS) if was_cut else self._folder_of(decision)
         filed = []
         with self.folder.adding(source, folder, as_link=mode == "link") as placed:
             for path in (source.path, *self.files[source.path]):
@@ -171,14 +164,14 @@ class _Sorter:
                 elif placed.is_new and path == source.path:
                     action = "link" if placed.is_link else "copy"
                 file = Version(path, source.digest)
-                filed.append(self._record(_filed(file, pages, found, placed.path, action)))
+                filed.append(self._record(_filed(file, pages, decision, placed.path, action)))
         for one in reversed(filed):  # links first, so that an interruption leaves none dangling
             if one.action == "move" and not self._plan.dry_run:
                 _remove_source(Version(one.source, source.digest), placed.path)
         return filed
 
-    def _folder_of(self, found: Found | None) -> Path:
-        return self.folder.folder_of(found.name if found else None)
+    def _folder_of(self, decision: Decision) -> Path:
+        return self.folder.folder_of(decision.found.name if decision.found else None)
 
     def _record(self, filed: Filed) -> Filed:
         """The row comes before the file, so the manifest lists all that `sort` has made."""
@@ -239,13 +232,24 @@ def _add_to_zip(bundle: Zip, stack: Stack, document: Filed, folder: str) -> str:
         return bundle.add(copy, document.source.name, folder)
 
 
+def _span(pages: Pages) -> tuple[int, int]:
+    return pages[0].inspection.record.number, pages[-1].inspection.record.number
+
+
 def _filed(
-    source: Version, pages: Sequence[PageNames], found: Found | None, target: Path, action: Action
+    source: Version, pages: Pages, decision: Decision, target: Path, action: Action
 ) -> Filed:
+    found = decision.found
     name, kind, score = (found.name, found.kind, found.score) if found else (None, None, None)
     others = sorted({other.name for page in pages for other in page.found if other.name != name})
-    span, sha256 = (pages[0].page, pages[-1].page), source.digest.hex()
-    return Filed(source.path, span, name, kind, score, others, target, action, sha256)
+    return Filed(
+        *(source.path, _span(pages), name, kind, score, others, target, action),
+        source.digest.hex(),
+        decision.reasons,
+        decision.suggestion,
+        decision.group,
+        decision.senders,
+    )
 
 
 def _row(filed: Filed, destination: PathLike) -> tuple[object, ...]:
@@ -259,4 +263,6 @@ def _row(filed: Filed, destination: PathLike) -> tuple[object, ...]:
         others,
         destination,
         filed.action,
+        "; ".join(filed.reasons),
+        filed.suggestion,
     )

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -74,7 +74,9 @@ class Gallery:
     def __init__(self, index: Index, kind: Kind | None = None) -> None:
         self._index, self._method, self._kind = index, index.method, kind
         self._examples = usable_examples(index, None)
-        self._logos = [e for e in self._examples if e.kind == "logo" and kind in (None, "logo")]
+        # Keypoints are matched one example at a time, so only for the logos that the user picked.
+        picked = (e for e in self._examples if e.kind == "logo" and e.document is None)
+        self._logos = [*picked] if kind in (None, "logo") else []
         self._keypoints = KeypointExamples(
             index.method, lambda: (from_png(index.names.png(e.id)) for e in self._logos)
         )
@@ -106,14 +108,11 @@ class Gallery:
         )
         return hashlib.sha256(repr(causes).encode()).hexdigest()
 
-    def name_page(
-        self, page: PageRecord, printed: Mapping[str, Box]
-    ) -> tuple[list[Found], list[Mark]]:
+    def name_page(self, page: PageRecord, read: str | None) -> tuple[list[Found], list[Mark]]:
         """The names on a page, best first, and its clear marks that get none.
 
-        `printed` holds the enrolled names that the letterhead prints.
+        `read` is the name that the page's print points to.
         """
-        read = next(iter(printed)) if len(printed) == 1 else None
         marks = [Described(r.mark.kind, r.mark.score, r.vectors) for r in page.marks]
         guesses, clear = list(self._by_keypoints(page)), []
         for record, opinion in zip(page.marks, self.opinions(marks, read), strict=True):
@@ -128,8 +127,6 @@ class Gallery:
             rivals = [f.box for f in found if f.name == guess.name or f.kind == guess.kind]
             if all(guess.box.overlap(box) < SAME_PLACE for box in rivals):
                 found.append(guess)
-        if read and not any(f.kind == "logo" for f in found):
-            found.append(Found(read, "logo", printed[read], 0.0, "print"))
         return found, [m for m in clear if all(m.box.overlap(f.box) < SAME_PLACE for f in found)]
 
     def name_query(self, query: QueryFeatures) -> str | None:

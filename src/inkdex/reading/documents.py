@@ -55,20 +55,22 @@ def read_page(
     image: ImageLike, number: int = 1, passwords: Passwords = (), draft: bool = True
 ) -> Page:
     """One page of a file, or an image in memory as a page."""
+    with opened_page(image, number, passwords, draft) as (_, page):
+        return page
+
+
+@contextmanager
+def opened_page(
+    image: ImageLike, number: int = 1, passwords: Passwords = (), draft: bool = True
+) -> Iterator[tuple[Source | None, Page]]:
+    """A page with its open file, if it has one."""
     if not is_path(image):
         _check_page_number(number, 1, "The image")
-        return _read_from_memory(image, draft)
+        yield None, _read_from_memory(image, draft)
+        return
     with on_disk(locate(image)) as file, opened(file, passwords) as source:
         _check_page_number(number, len(source), os.fspath(image))
-        return source.page(int(number), draft)
-
-
-def read_member(path: Path, index: int, passwords: Passwords = ()) -> bytes:
-    """The file of `Source.members[index]`, out of an e-mail or a portfolio."""
-    with on_disk(path) as file, opened(file, passwords) as source:
-        if not isinstance(source, Container):
-            raise UsageError(f"{path} is no e-mail or portfolio.")
-        return source.content(index)
+        yield source, source.page(int(number), draft)
 
 
 @contextmanager

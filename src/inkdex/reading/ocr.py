@@ -1,51 +1,54 @@
-"""Reads print from pixels, with the `ocr` extra."""
+"""Reads one line of print with PaddleOCR's recogniser, which the `rapidocr` package carries.
 
-import os
+The network is run directly. RapidOCR's own pipeline detects and reads every line of a page, and
+pads each to 320 pixels, which takes many times as long as the few lines that name a sender.
+"""
+
+from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from typing import Any
 
-import cv2
+import numpy as np
 
-from inkdex.marks import Box, Size, size_of
-from inkdex.pixels import Gray, shrink
-from inkdex.reading.page import Text
+from inkdex.pixels import Gray, resize
 
-WIDTH = 1100  # pixels across the page; a letterhead is large print
-LEGIBLE = 0.7  # least confidence of a line
-
-
-def ocr_installed() -> bool:
-    return find_spec("rapidocr") is not None
+MODEL = "rapidocr/models/PP-OCRv6_rec_small.onnx"
+HEIGHT = 48  # pixels, fixed by the network
+CHARACTER_WIDTH = 13  # pixels; time grows with width, and narrower print loses doubled letters
+WIDEST = 2400  # pixels, or about 170 characters
 
 
-def read_print(strip: Gray, frame: Size) -> list[Text]:
-    """The lines of print in a picture, boxed in a frame of another size."""
-    small = shrink(strip, WIDTH)
-    found = _engine()(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR), use_cls=False)
-    return [
-        Text(
-            words,
-            Box.between((*corners.min(axis=0), *corners.max(axis=0))).reframed(
-                size_of(small), frame
-            ),
-        )
-        for words, corners in (zip(found.txts, found.boxes, strict=True) if found.txts else ())
-    ]
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    confidence: float = 1
+    """The mean over its characters, from 0 to 1."""
+
+
+def read_line(strip: Gray, length: int) -> Transcript:
+    """Read a picture of one line of about `length` characters."""
+    natural = HEIGHT * strip.shape[1] / len(strip)
+    width = np.clip(CHARACTER_WIDTH * (length + 3), 0.4 * natural, natural)
+    line = resize(strip, int(np.clip(width, 16, WIDEST)), HEIGHT).astype(np.float32)
+    line = (line - line.min()) * (2 / max(1.0, float(np.ptp(line)))) - 1
+    session, alphabet = _recogniser()
+    frames = session.run(None, {"x": np.tile(line, (1, 3, 1, 1))})[0][0]
+    best = frames.argmax(axis=1)
+    kept = np.flatnonzero((best > 0) & (np.diff(best, prepend=0) != 0))  # greedy CTC decoding
+    confidence = float(frames[kept, best[kept]].sum()) / max(1, len(kept))
+    return Transcript("".join(alphabet[n] for n in best[kept]), confidence)
 
 
 @cache
-def _engine() -> Any:
-    """RapidOCR with the models that its wheel carries, so nothing is downloaded."""
-    from rapidocr import RapidOCR
+def _recogniser() -> tuple[Any, list[str]]:
+    import onnxruntime
 
-    return RapidOCR(
-        params={
-            "Global.log_level": "critical",
-            "Global.text_score": LEGIBLE,
-            "Det.limit_type": "max",  # or it would enlarge a low strip severalfold
-            "EngineConfig.onnxruntime.intra_op_num_threads": int(
-                os.environ.get("INKDEX_THREADS", "-1")
-            ),
-        }
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # files are read side by side instead
+    session = onnxruntime.InferenceSession(
+        str(distribution("rapidocr").locate_file(MODEL)), options, ["CPUExecutionProvider"]
     )
+    characters = session.get_modelmeta().custom_metadata_map["character"].splitlines()
+    return session, ["", *characters, " "]

@@ -19,6 +19,9 @@ class Name:
     """The organisation's name as its letterhead prints it."""
     kinds: tuple[Kind, ...]
     examples: int
+    """Of marks."""
+    documents: int = 0
+    """Whole documents that teach its sender."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Example:
     id: int
     name: str
     kind: Kind
+    document: int | None = None
+    """The example document that it was taken from. None for a mark that the user picked."""
 
 
 class Names:
@@ -55,21 +60,23 @@ class Names:
             for kind, png, vectors in examples:
                 example = self._db.value(
                     "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?, ?)"
-                    " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind RETURNING id",
+                    " ON CONFLICT (name, digest) DO UPDATE SET kind = excluded.kind,"
+                    " document = iif(excluded.document IS NULL, NULL, document) RETURNING id",
                     *(name_id, kind, hashlib.sha256(png).digest(), png, document),
                 )
                 self._keep(example, version, vectors)
 
     def all(self, only: str | None = None) -> list[Name]:
         rows = self._db.rows(
-            "SELECT names.name, printed, coalesce(group_concat(DISTINCT kind), ''), count(kind)"
+            "SELECT names.name, printed, coalesce(group_concat(DISTINCT kind), ''), count(kind),"
+            " (SELECT count(*) FROM example_documents WHERE name = names.id)"
             " FROM names LEFT JOIN examples ON examples.name = names.id"
             " WHERE ?1 IS NULL OR key = ?1 GROUP BY 1 ORDER BY 1",
             only and fold(only),
         )
         return [
-            Name(name, printed, tuple(sorted(filter(None, kinds.split(",")))), examples)
-            for name, printed, kinds, examples in rows
+            Name(name, printed, tuple(sorted(filter(None, kinds.split(",")))), *counts)
+            for name, printed, kinds, *counts in rows
         ]
 
     def id_of(self, name: str) -> int:
@@ -126,7 +133,7 @@ class Names:
 
     def examples(self, only: str | None) -> list[Example]:
         rows = self._db.rows(
-            "SELECT examples.id, names.name, kind FROM examples"
+            "SELECT examples.id, names.name, kind, document FROM examples"
             " JOIN names ON names.id = examples.name"
             " WHERE ?1 IS NULL OR key = ?1 ORDER BY 2, 1",
             only and fold(only),

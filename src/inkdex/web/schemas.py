@@ -43,6 +43,9 @@ class Found(Mark):
 class PageNames(Page):
     found: list[Found]
     strangers: list[Mark]
+    sender: str | None
+    suggestion: str | None
+    reasons: list[str]
 
 
 class Name(BaseModel):
@@ -50,6 +53,7 @@ class Name(BaseModel):
     printed: str | None
     kinds: list[Kind]
     examples: int
+    documents: int
 
 
 class Enrolled(Name):
