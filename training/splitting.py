@@ -31,7 +31,7 @@ from inkdex.reading.page import Page
 from inkdex.synthetic.letters import design, letter
 
 MOST_PAGES = 6  # of one document, so that long tables do not outweigh letters
-TOBACCO_LETTERS, GENERATED_LETTERS = 110, 30
+TOBACCO_LETTERS, GENERATED_LETTERS = 110, 45
 FOLLOWERS = 6  # documents that each one is put in front of
 CUT_SHARE = 0.4  # of a stack's page pairs, if its documents have two or three pages
 PRIOR, PENALTY = 0.7, 0.003  # weights are drawn towards one value, as the pairs are few
@@ -84,12 +84,12 @@ def tobacco_letters(folder: Path) -> Iterator[Document]:
 
 
 def generated_letters() -> Iterator[Document]:
-    """A logo heads the first page, and a signature may end the last."""
+    """A logo heads the first page, and a signature may end the last, or a covering first."""
     for seed in range(GENERATED_LETTERS):
         pages, count = [], 1 + seed % 3
         for number in range(count):
             marks = {"logo": design("logo", 100 + seed)} if number == 0 else {}
-            if number == count - 1 and seed % 4:
+            if number == (count - 1 if seed % 5 else 0) and seed % 4:
                 marks["signature"] = design("signature", 100 + seed)
             image = letter(1000 + 10 * seed + number, marks).image
             pages.append(outline(Page(1, image, size_of(image))))

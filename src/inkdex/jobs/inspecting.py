@@ -132,13 +132,13 @@ class Inspector:
         known, method = _load(self.senders_file), load_method(self.method_name)
         record = describe_page(self.method_name, source, page)
         cues, member = gathering.mail_cues(source, page.number), _member_of(source, page.number)
-        if budgets is None and all(one.mark.kind != "logo" for one in record.marks):
+        if budgets is None:
             return Inspection(record, cues, Placement.upright(page.size), member)
-        layout = Layout.of(page, source.text(page.number) if source and budgets else ())
+        layout = Layout.of(page, source.text(page.number) if source else ())
         placement = layout.placement
         at_top = [one for one in record.marks if placement.is_at_top(one.mark.box)]
         logo = known.likely_logo(method, at_top)
-        if budgets and (known.have_print or not logo):
+        if known.have_print or not logo:
             letterhead = Letterhead(layout.lines, layout.size)
             read = gathering.gather(letterhead, known.directory, [*cues, *logo], budgets)
             cues += [replace(cue, box=cue.box and placement.to_page(cue.box)) for cue in read]

@@ -17,6 +17,7 @@ from inkdex.store.records import MarkRecord
 LONG_SIDE = 2000  # pixels, at most; 7-point print on A4 is still legible
 THUMBNAIL_SIDE = 200  # pixels on which the sheet is looked for
 DARK_RIM = 0.35  # share of the picture's edge that is dark when a sheet lies on a dark ground
+FOOTING_NOISE = 15  # letters; capitals and figures say nothing of which way is up
 LETTERHEAD = 0.25  # share of the sheet's height within which a letterhead's logo starts
 SMALLEST_SHEET = 0.03  # share of the picture
 
@@ -73,12 +74,23 @@ class Layout:
         gray = to_gray(page.image)
         sheet = _sheet(gray)
         image = shrink(sheet.cut(gray), LONG_SIDE)
-        degrees = 0 if reads_upright(text) else upright_turn(image)
-        if degrees and _legibility(image) > _legibility(turn(image, degrees)):
-            degrees = 0  # the network knows letters better than receipts and tables
-        image = turn(image, degrees)
         on_page = sheet.reframed(size_of(gray), page.size)
-        return cls(image, Placement(on_page, degrees, size_of(image)), text)
+
+        def turned(degrees: int) -> "Layout":
+            upright = turn(image, degrees)
+            return cls(upright, Placement(on_page, degrees, size_of(upright)), text)
+
+        lying = turned(0)
+        if reads_upright(text):
+            return lying
+        # The network knows letters better than receipts or sparse pages, so OCR has the last word.
+        suspected = {upright_turn(image) % 360} - {0}
+        if lying._level_share < 0.4 and turned(90)._level_share > 0.6:
+            suspected = {90, 270}
+        elif sum(line.footing for line in lying._scanned) < -FOOTING_NOISE:
+            suspected.add(180)
+        candidates = [lying, *map(turned, sorted(suspected))]
+        return max(candidates, key=cls._legibility) if suspected else lying
 
     @property
     def size(self) -> Size:
@@ -91,11 +103,28 @@ class Layout:
     @cached_property
     def lines(self) -> list[Line]:
         """The text layer's lines, and the print that it lacks, as in a pictured letterhead."""
+        if not self.text:
+            return self._scanned
         runs = [Text(run.words, self.placement.from_page(run.box)) for run in self.text]
         typed, rest = typed_lines(runs), self.ink.copy()
         for line in typed:
             line.box.grown(2, 2).cut(rest)[:] = 0
         return sorted([*typed, *scanned_lines(self.image, rest)], key=lambda line: line.box.y)
+
+    @cached_property
+    def _scanned(self) -> list[Line]:
+        return scanned_lines(self.image, self.ink)
+
+    @property
+    def _level_share(self) -> float:
+        """The share of the characters that stand in level lines."""
+        level = sum(line.length for line in self._scanned if line.box.w > 4 * line.box.h)
+        return level / max(1, sum(line.length for line in self._scanned))
+
+    def _legibility(self) -> float:
+        """How sure OCR is of two lines of ordinary length."""
+        lines = sorted(self._scanned, key=lambda line: abs(line.length - 20))
+        return sum(line.read().confidence for line in lines[:2] if line.length >= 5)
 
 
 def reads_upright(text: Sequence[Text]) -> bool:
@@ -104,12 +133,6 @@ def reads_upright(text: Sequence[Text]) -> bool:
     level = sum(box.w > box.h for box in boxes)
     steps = np.sign(np.diff([box.y // 8 for box in boxes]))
     return len(boxes) >= 3 and level > len(boxes) / 2 and bool(steps.sum() >= 0)
-
-
-def _legibility(page: Gray) -> float:
-    """How sure OCR is of a few lines of ordinary length."""
-    lines = sorted(scanned_lines(page, print_mask(page)), key=lambda line: abs(line.length - 20))
-    return sum(line.read().confidence for line in lines[:2] if line.length >= 5)
 
 
 def _sheet(page: Gray) -> Box:

@@ -42,6 +42,9 @@ class Line:
     """Characters, estimated on a scan."""
     scanned: bool
     read: Callable[[], Transcript]
+    footing: int = 0
+    """Letters that share their foot with the next, less those that share their top. It is mostly
+    negative for a line that is upside down."""
 
     @cached_property
     def words(self) -> str:
@@ -87,7 +90,7 @@ def scanned_lines(page: Gray, ink: Ink) -> list[Line]:
         height = int(own[:, 3].max())
         length = int(np.maximum(1, own[:, 2] / (GLYPH_WIDTH * height)).sum())
         read = partial(_read, page, own, length)
-        lines.append(Line(_bounds(own), height, length, True, read))
+        lines.append(Line(_bounds(own), height, length, True, read, _footing(own)))
     return lines
 
 
@@ -178,6 +181,13 @@ def _components(count: int, a: NDArray[np.intp], b: NDArray[np.intp]) -> NDArray
         while (labels[labels] != labels).any():
             labels = labels[labels]
     return labels
+
+
+def _footing(glyphs: Boxes) -> int:
+    if len(glyphs) < 6:
+        return 0
+    tops, feet = np.diff(glyphs[:, 1]), np.diff(glyphs[:, 1] + glyphs[:, 3])
+    return int(np.count_nonzero(abs(feet) <= 1) - np.count_nonzero(abs(tops) <= 1))
 
 
 def _bounds(boxes: Boxes) -> Box:
