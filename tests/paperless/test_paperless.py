@@ -3,6 +3,7 @@ import shutil
 import threading
 
 import pytest
+from invoices import ALDER, BIRCH, invoice
 from paperless_server import ALICE, BOB, FAMILY, INKDEX, TOKEN, MockPaperless
 from samples import known, png, sample
 
@@ -132,13 +133,24 @@ def test_learning_leaves_out_a_mark_that_correspondents_share(server, run, fresh
     file_letters(server, [(3, 2)] * 3 + [(3, 5), (3, 5), (2, 3), (1, 5), (1, 5), (None, 3)])
     server.add_document(b"a plain text document", correspondent=3)
     for _ in range(2):
-        done = run("paperless", "learn", "--index", fresh.folder, "--json")
+        done = run("paperless", "learn", "--kind", "logo", "--index", fresh.folder, "--json")
         learned = [(name["name"], name["examples"]) for name in done.lines]
         assert learned == [("Bank", 1), ("ALPHA", 3)]
         server.rows["correspondents"][1]["name"] = "Renamed Bank"
     assert "Learned nothing for None" in done.stderr
     pages = fresh.identify([known(name).image for name in ("a1.png", "b2.png", "c1.png")])
     assert [[found.name for found in page.found] for page in pages] == [["ALPHA"], ["Bank"], []]
+
+
+def test_learning_takes_whole_documents(server, run, fresh, tmp_path):
+    for correspondent, firm in ((2, ALDER), (3, BIRCH)):
+        server.add_document(invoice(firm), correspondent=correspondent)
+    server.add_document(b"a plain text document", correspondent=1)
+    done = run("paperless", "learn", "--index", fresh.folder, "--json")
+    assert [(name["name"], name["documents"]) for name in done.lines] == [("Bank", 1), ("ALPHA", 1)]
+    assert "Learned nothing for None" in done.stderr
+    (tmp_path / "new.pdf").write_bytes(invoice(ALDER, 2))
+    assert fresh.identify(tmp_path / "new.pdf")[0].sender == "Bank"
 
 
 def test_namesakes_are_one_sender_only_if_they_share_a_mark(server, run, fresh):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 
 from PIL import Image
 
 from inkdex import jobs
 from inkdex.archive.base import Base, Images, Paths, Queries, queries, several
 from inkdex.locations import PathLike, local_path
-from inkdex.marks import Box, Kind, as_count, as_kind
+from inkdex.marks import Box, Kind, as_count
 from inkdex.matching.clustering import Group
 from inkdex.methods import require_marks
 from inkdex.pixels import from_png
@@ -50,8 +48,14 @@ class Naming(Base):
 
     def enroll_folder(self, folder: PathLike, *, kind: Kind | None = None) -> Batch[Name]:
         """Enroll each subfolder's files under the subfolder's name."""
+        return self.enroll_many(jobs.enroll.examples_by_name(local_path(folder)), kind=kind)
+
+    def enroll_many(
+        self, examples: Mapping[str, Sequence[PathLike]], *, kind: Kind | None = None
+    ) -> Batch[Name]:
+        """Enroll each name's files. Those that teach nothing are listed in `failures`."""
         with self._opened(create=True) as space:
-            added = jobs.enroll.enroll_folder(space, local_path(folder), self._kind(kind))
+            added = jobs.enroll.enroll_many(space, examples, self._kind(kind))
             jobs.enroll.warn_of_rivals(space, added)
         return added
 
@@ -144,27 +148,3 @@ class Naming(Base):
         plan = jobs.sort.SortPlan(local_path(to).resolve(), self._kind(by), mode, split, dry_run)
         with self._opened() as space:
             return jobs.sort.sort(space, several(paths), plan)
-
-    def verify(
-        self,
-        images: Images,
-        name: str | None = None,
-        *,
-        require: Kind | Iterable[Kind] | Mapping[Kind, int] = (),
-        kind: Kind | None = None,
-    ) -> Batch[jobs.verify.Check]:
-        """Check each document's mark against a name's, or that it has the kinds in `require`.
-
-        Without a name, no index is needed.
-        """
-        given = require if isinstance(require, Mapping) else Counter(map(as_kind, several(require)))
-        counts = {as_kind(k): as_count(n, f"The number of {k}s") for k, n in given.items()}
-        for required in counts:
-            self._kind(required)
-        wanted = jobs.verify.Demand(counts, self._kind(kind))
-        if name is not None:
-            with self._opened() as space:
-                wanted = replace(
-                    wanted, examples=jobs.verify.examples_to_verify(space, jobs.enroll.tidy(name))
-                )
-        return jobs.verify.verify(several(images), self._method, self._reader, wanted)

@@ -85,7 +85,7 @@ def file_document(
 @options.value(
     "--documents", "N", "Newest ones of each correspondent.", click.IntRange(1, 100), default=8
 )
-@click.option("--kind", type=options.KIND, default="logo", help="The marks to learn.")
+@click.option("--kind", type=options.KIND, help="Learn only the marks of this kind.")
 @options.index
 @options.password
 @options.json
@@ -93,12 +93,12 @@ def learn(
     url: str | None,
     token: str | None,
     documents: int,
-    kind: Kind,
+    kind: Kind | None,
     index: Path | None,
     password: Sequence[str],
     json: bool,
 ) -> None:
-    """Learn each correspondent's mark from the documents already filed."""
+    """Learn each correspondent from the documents already filed."""
     from inkdex.paperless import Paperless, learning, ownership
 
     archive = Archive(index)

@@ -4,7 +4,7 @@ import os
 import shlex
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from inkdex.errors import InkdexError, NoMarkError, UnreadableError, UsageError
 from inkdex.jobs.lessons import Lesson, lesson_of, own_logos
 from inkdex.jobs.queries import Query
 from inkdex.jobs.workspace import Workspace
-from inkdex.locations import Location
+from inkdex.locations import Location, PathLike
 from inkdex.marks import Kind
 from inkdex.matching.naming import Gallery
 from inkdex.matching.senders.cues import Cue, name_key, to_json
@@ -76,10 +76,11 @@ def enroll_features(
     return _learn(space, name, [Lesson(features)], kind, printed)
 
 
-def enroll_folder(space: Workspace, folder: Path, kind: Kind | None) -> Batch[Name]:
+def enroll_many(
+    space: Workspace, by_name: Mapping[str, Sequence[PathLike]], kind: Kind | None
+) -> Batch[Name]:
     """An unusable example is reported, and the rest are enrolled."""
     names: Batch[Name] = Batch()
-    by_name = examples_by_name(folder)
     results = _lessons(space, [Query(path) for paths in by_name.values() for path in paths], kind)
     for name, paths in by_name.items():
         lessons = []

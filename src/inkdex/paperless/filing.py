@@ -26,7 +26,7 @@ def set_correspondent(
         return "Left as it is. The sender is unknown."
     document = server.document(number)
     if document.correspondent is not None and not replace:
-        return f"Left as it is. It has a correspondent; its marks say {names.name}."
+        return f"Left as it is. It has a correspondent; its letterhead says {names.name}."
     correspondent = label_for(archive, server, "correspondents", names.name, document.owner)
     server.edit(document, "set_correspondent", correspondent=correspondent.id)
     return f"Set the correspondent to {correspondent.name}."
