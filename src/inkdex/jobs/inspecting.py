@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from inkdex.matching.layout import Layout, Placement, reads_upright
 from inkdex.matching.senders import gathering
 from inkdex.matching.senders.cues import Cue, from_json, name_key
 from inkdex.matching.senders.directory import Directory
-from inkdex.matching.senders.letterhead import Letterhead
+from inkdex.matching.senders.letterhead import Letterhead, in_margins
 from inkdex.matching.splitting.outline import Outline, outline_of
 from inkdex.methods import load_method
 from inkdex.methods.interface import Method
@@ -110,19 +110,22 @@ class Inspector:
     def text_layer(self, source: Source, number: int) -> Inspection | None:
         """A page's cues without drawing it, or None if its marks could change the answer."""
         known = _load(self.senders_file)
-        if known.picked_kinds - {"logo"} or not reads_upright(text := source.text(number)):
+        if known.picked_kinds - {"logo"} or (artwork := source.artwork(number)) is None:
             return None
-        size = source.size(number)
+        size, is_first = source.size(number), _starts_document(source, number)
+        text = source.text(number, None if is_first else partial(in_margins, size))
+        if artwork and is_first and not reads_upright(text):
+            return None  # a scan
         cues = gathering.mail_cues(source, number) + Letterhead(typed_lines(text), size).cues()
         sender = known.directory.decide(cues).name
-        artwork = source.artwork(number)
-        owners = known.directory.owners(gathering.artwork_cue(artwork or ()))
-        if not _starts_document(source, number):
-            suffices = not known.picked_kinds and not (artwork and owners and not sender)
+        owners = known.directory.owners(gathering.artwork_cue(artwork))
+        if not is_first:  # of interest only if it shows that the file holds another letter
+            is_typed = text or not artwork or source.text(number)
+            suffices = bool(is_typed and not known.picked_kinds and (sender or not owners))
         elif artwork:
             suffices = sender in owners
-        else:  # a logo that the user picked may be set in type
-            suffices = bool(sender) or not known.picked_kinds
+        else:  # a logo that the user picked may be set in type, and type may lie sideways
+            suffices = bool(sender) or (reads_upright(text) and not known.picked_kinds)
         record, member = PageRecord(number, size, []), _member_of(source, number)
         return Inspection(record, cues, Placement.upright(size), member) if suffices else None
 

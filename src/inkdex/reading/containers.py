@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from inkdex.marks import Size
 from inkdex.reading.files import cause_of
 from inkdex.reading.formats import HEAD_BYTES, has_scan_suffix, is_scan_content
-from inkdex.reading.page import Member, Page, SignatureField, Source, Text
+from inkdex.reading.page import BoxFilter, Member, Page, SignatureField, Source, Text
 
 Opener = Callable[[Path], Source]
 
@@ -60,9 +60,9 @@ class Container(Source):
         index, inner = self._locate(number)
         return self._source(index).size(inner)
 
-    def text(self, number: int) -> list[Text]:
+    def text(self, number: int, wanted: BoxFilter | None = None) -> list[Text]:
         index, inner = self._locate(number)
-        return list(self._source(index).text(inner))
+        return list(self._source(index).text(inner, wanted))
 
     def artwork(self, number: int) -> frozenset[str] | None:
         index, inner = self._locate(number)

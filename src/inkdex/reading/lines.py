@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
+from itertools import pairwise
 from operator import add, or_
 
 import cv2
@@ -65,13 +66,12 @@ def typed_lines(runs: Sequence[Text]) -> list[Line]:
     grown = boxes + np.outer(short // 2, (0, -1, 0, 2))
     lines = []
     for members in _rows(grown):
-        x, _, w, h = boxes[members].T
-        spaced = [False, *(x[1:] - (x + w)[:-1] > h.max() / 4)]
-        words = "".join(" " * int(s) + runs[n].words for s, n in zip(spaced, members, strict=True))
+        own = [runs[n] for n in members]
+        height, words = max(run.box.h for run in own), own[0].words
+        for left, run in pairwise(own):
+            words += " " * (run.box.x - left.box.x - left.box.w > height / 4) + run.words
         lines.append(
-            Line(
-                _bounds(boxes[members]), int(h.max()), len(words), False, partial(Transcript, words)
-            )
+            Line(_bounds(boxes[members]), height, len(words), False, partial(Transcript, words))
         )
     return lines
 

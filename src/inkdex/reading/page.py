@@ -1,13 +1,15 @@
 """What every format is read into."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from inkdex.marks import Box, Size
 from inkdex.pixels import Pixels
+
+BoxFilter = Callable[[Box], bool]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +80,8 @@ class Source(ABC):
     def page(self, number: int, draft: bool) -> Page:
         """A draft may be reduced, or gray if it has no colour. After a fault, other pages work."""
 
-    def text(self, number: int) -> Sequence[Text]:
-        """The text that the file itself carries."""
+    def text(self, number: int, wanted: BoxFilter | None = None) -> Sequence[Text]:
+        """The text that the file itself carries, or only the runs in `wanted` places."""
         return ()
 
     def size(self, number: int) -> Size:

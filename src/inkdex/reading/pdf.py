@@ -23,7 +23,7 @@ from inkdex.reading.artwork import fingerprints
 from inkdex.reading.containers import Attachment
 from inkdex.reading.drafts import draft_size, gray_if_colourless
 from inkdex.reading.files import stamp
-from inkdex.reading.page import Page, SignatureField, Source, Text
+from inkdex.reading.page import BoxFilter, Page, SignatureField, Source, Text
 from inkdex.reading.scanned_pages import as_whole_page, sole_picture
 
 if TYPE_CHECKING:
@@ -68,19 +68,24 @@ class PdfFile(Source):
             image = self._draft(page, frame) if draft else _draw(page, frame)
         return Page(number, image, frame)
 
-    def text(self, number: int) -> list[Text]:
+    def text(self, number: int, wanted: BoxFilter | None = None) -> list[Text]:
         with _PDFIUM, closing(self._load(number).get_textpage()) as layer:
             rectangles = [layer.get_rect(run) for run in range(layer.count_rects())]
             return [
                 Text(layer.get_text_bounded(*edges), box)
                 for edges, box in zip(rectangles, self.boxes(number, rectangles), strict=True)
+                if wanted is None or wanted(box)
             ]
 
     def boxes(self, number: int, rectangles: Sequence[Sequence[float]]) -> list[Box]:
         """Rectangles in the PDF's own coordinates, as boxes in the page's frame."""
-        with _PDFIUM:
-            to_frame = pdfium.PdfPosConv(self._load(number), (0, 0, *self.size(number), 0))
-            corners = [[to_frame.to_bitmap(*r[:2]), to_frame.to_bitmap(*r[2:])] for r in rectangles]
+        width, height = self.size(number)
+        with _PDFIUM:  # it converts one point a call, to whole pixels, so ask it for the matrix
+            fine = pdfium.PdfPosConv(self._load(number), (0, 0, 100 * width, 100 * height, 0))
+            origin, *axes = (
+                np.array([fine.to_bitmap(*p) for p in ((0, 0), (100, 0), (0, 100))]) / 100
+            )
+        corners = np.reshape(rectangles, (-1, 2)) @ ((axes - origin) / 100) + origin
         ordered = np.sort(np.reshape(corners, (-1, 2, 2)), axis=1)
         return [Box.between(edges) for edges in ordered.reshape(-1, 4).tolist()]
 

@@ -34,7 +34,7 @@ WEIGHTS: dict[CueKind, Weight] = {
     "emblem": Weight("logo", 3, 3),
     "company": Weight("words", 3.5, 3.5, 3, misread=2),
     "printed": Weight("words", 3, 3, misread=1.5),
-    "name": Weight("words", 2, 2.5, 1.5, misread=1.5),
+    "name": Weight("words", 2, 2, 1.5, misread=1.5),
     "tax": Weight("number", 2.5, 3.5, 2),
     "bank": Weight("number", 2, 3, 1),
     "phone": Weight("phone", 1.5, 2, 0.5),

@@ -109,7 +109,7 @@ class Letterhead:
                 continue
             cues = self._cues_in(line)
             if name := self._name_from(line, earlier, line in sender):
-                cues = [name, *(c for c in cues if c.kind != "text" and c.key != name.key)]
+                cues = [name, *(cue for cue in cues if not _restates(cue, name))]
             if len(name_key(line.words)) >= SHORTEST_KEY:
                 earlier.append(line)
             yield LineCues(cues, _cost(line))
@@ -236,10 +236,21 @@ class Letterhead:
         return line.length >= PROSE_LENGTH and sum(o.length >= PROSE_LENGTH for o in flush) >= 3
 
 
+def in_margins(size: Size, box: Box) -> bool:
+    """Whether a box lies where a letterhead's name or a footer would."""
+    return not HEADING * size[1] < box.y < FOOT * size[1]
+
+
 def _extent(boxes: Sequence[Box]) -> Box:
     """The box round the print, but for a few notes in the margins."""
     left, top, right, bottom = np.array([box.corners for box in boxes]).T
     return Box.between((np.quantile(left, 0.1), top.min(), np.quantile(right, 0.9), bottom.max()))
+
+
+def _restates(cue: Cue, name: Cue) -> bool:
+    """Whether a phrase of a name's line is little more than the name."""
+    mostly = cue.key in name.key or (name.key in cue.key and len(cue.key) < len(name.key) + 10)
+    return cue.kind == "text" or (cue.kind == "address" and mostly)
 
 
 def _is_bank(name: str) -> bool:
