@@ -86,6 +86,8 @@ class Inspection:
     """The position of its document in an e-mail or a portfolio."""
     outline: Outline | None = None
     """Only for splitting, and None for a blank page."""
+    logo: MarkRecord | None = None
+    """The letterhead's, if the page was read."""
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,9 @@ class Inspector:
             read = gathering.gather(letterhead, known.directory, [*cues, *logo], budgets)
             cues += [replace(cue, box=cue.box and placement.to_page(cue.box)) for cue in read]
         outline = outline_of(layout, record.marks) if with_outline else None
-        return Inspection(record, cues, placement, member, outline)
+        return Inspection(
+            record, cues, placement, member, outline, layout.letterhead_logo(record.marks)
+        )
 
 
 def _member_of(source: Source | None, number: int) -> int | None:

@@ -104,6 +104,7 @@ def _logos(marks: Sequence[Mark], page: Page, layout: Layout) -> list[Box]:
     place, to_frame = layout.placement, (size_of(page.image), page.size)
     logos = {mark.box: mark.box.reframed(*to_frame) for mark in marks if mark.kind == "logo"}
     kept = [box for box in logos if not _is_heading(place.from_page(logos[box]), layout.lines)]
+    kept = [box for box in kept if not layout.is_qr_code(logos[box])]
     return [box for box in kept if place.is_at_top(logos[box])][:MOST_LOGOS] or kept[:1]
 
 

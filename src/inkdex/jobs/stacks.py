@@ -65,10 +65,9 @@ class Decider:
         return replace(decision, reasons=[*decision.reasons, warning], senders=senders)
 
     def _group(self, page: NamedPage) -> int:
-        seen = page.inspection
-        logo = seen.placement.letterhead_logo(seen.record.marks)
+        logo = page.inspection.logo
         is_clear = logo and logo.mark.score >= self._method.sure
-        return self._unknown.group_of(seen.cues, logo if is_clear else None)
+        return self._unknown.group_of(page.inspection.cues, logo if is_clear else None)
 
 
 def _sender(page: NamedPage, document: Pages) -> str | None:

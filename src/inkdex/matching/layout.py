@@ -9,7 +9,7 @@ import numpy as np
 
 from inkdex.marks import Box, Size, size_of
 from inkdex.methods.learned.detector import upright_turn
-from inkdex.pixels import Gray, Ink, quantile, rim, shrink, to_gray, turn
+from inkdex.pixels import Gray, Ink, fit, quantile, rim, shrink, to_gray, turn
 from inkdex.reading.lines import Line, print_mask, scanned_lines, typed_lines
 from inkdex.reading.page import Page, Text
 from inkdex.store.records import MarkRecord
@@ -17,6 +17,7 @@ from inkdex.store.records import MarkRecord
 LONG_SIDE = 2000  # pixels, at most; 7-point print on A4 is still legible
 THUMBNAIL_SIDE = 200  # pixels on which the sheet is looked for
 DARK_RIM = 0.35  # share of the picture's edge that is dark when a sheet lies on a dark ground
+QR_SIDE = 400  # pixels at which a QR code is looked for
 FOOTING_NOISE = 15  # letters; capitals and figures say nothing of which way is up
 LETTERHEAD = 0.25  # share of the sheet's height within which a letterhead's logo starts
 SMALLEST_SHEET = 0.03  # share of the picture
@@ -51,11 +52,6 @@ class Placement:
         """Whether a box in the page's frame starts where a letterhead does."""
         return self.from_page(box).y < LETTERHEAD * self.size[1]
 
-    def letterhead_logo(self, marks: Sequence[MarkRecord]) -> MarkRecord | None:
-        """The clearest logo at the top, however doubtful."""
-        logos = (r for r in marks if r.mark.kind == "logo" and self.is_at_top(r.mark.box))
-        return max(logos, key=lambda record: record.mark.score, default=None)
-
     @property
     def _lying_size(self) -> Size:
         return (self.size[1], self.size[0]) if self.turn % 180 else self.size
@@ -85,7 +81,7 @@ class Layout:
             return lying
         # The network knows letters better than receipts or sparse pages, so OCR has the last word.
         suspected = {upright_turn(image) % 360} - {0}
-        if lying._level_share < 0.4 and turned(90)._level_share > 0.6:
+        if lying._seems_sideways():
             suspected = {90, 270}
         elif sum(line.footing for line in lying._scanned) < -FOOTING_NOISE:
             suspected.add(180)
@@ -111,15 +107,32 @@ class Layout:
             line.box.grown(2, 2).cut(rest)[:] = 0
         return sorted([*typed, *scanned_lines(self.image, rest)], key=lambda line: line.box.y)
 
+    def letterhead_logo(self, marks: Sequence[MarkRecord]) -> MarkRecord | None:
+        """The clearest logo at the top, however doubtful."""
+        for record in sorted(marks, key=lambda record: -record.mark.score):
+            kind, box = record.mark.kind, record.mark.box
+            if kind == "logo" and self.placement.is_at_top(box) and not self.is_qr_code(box):
+                return record
+        return None
+
+    def is_qr_code(self, box: Box) -> bool:
+        """Whether a box in the page's frame holds one. They all look like one logo."""
+        box = self.placement.from_page(box)
+        crop = box.grown(box.w / 4, box.h / 4).cut(self.image)
+        is_square = crop.size and max(box.w, box.h) < 1.3 * min(box.w, box.h)
+        return bool(is_square and cv2.QRCodeDetectorAruco().detect(fit(crop, QR_SIDE))[0])
+
     @cached_property
     def _scanned(self) -> list[Line]:
         return scanned_lines(self.image, self.ink)
 
-    @property
-    def _level_share(self) -> float:
-        """The share of the characters that stand in level lines."""
-        level = sum(line.length for line in self._scanned if line.box.w > 4 * line.box.h)
-        return level / max(1, sum(line.length for line in self._scanned))
+    def _seems_sideways(self) -> bool:
+        """Print has more narrow gaps along its lines than across them."""
+        along, across = (
+            cv2.countNonZero(cv2.morphologyEx(self.ink, cv2.MORPH_CLOSE, np.ones(shape, np.uint8)))
+            for shape in ((1, 5), (5, 1))
+        )
+        return across > along
 
     def _legibility(self) -> float:
         """How sure OCR is of two lines of ordinary length."""

@@ -94,7 +94,7 @@ def outline_of(layout: Layout, marks: Sequence[MarkRecord]) -> Outline | None:
     opening = _read(text_rows, OPENING, lambda line: line.box.y < 0.45 * height)
     ending = _read(text_rows[::-1], ENDING, lambda line: True)
     first_words = next((line.words for line in opening if line.length > 25), "")
-    logo = layout.placement.letterhead_logo(marks)
+    logo = layout.letterhead_logo(marks)
     edges = cv2.countNonZero(cv2.morphologyEx(layout.ink, cv2.MORPH_GRADIENT, np.ones((2, 2))))
     long = sorted(text, key=lambda line: -line.length)[: 1 + len(text) // 2]
     starts = Counter(line.box.x for line in text)
