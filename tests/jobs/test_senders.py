@@ -69,7 +69,7 @@ def test_one_document_teaches_its_sender_typed_or_scanned(taught, preview):
     filed = preview(*documents, *map(scanned, documents))
     assert names(filed) == ["Timber", "Paper", None] * 2
     assert 'company "Alder Timber Ltd" matches Timber' in filed[0].reasons
-    assert [name.documents for name in taught.names()] == [1, 1]
+    assert [name.example_documents for name in taught.names()] == [1, 1]
 
 
 def test_a_lone_example_does_not_teach_the_customer_or_the_template(fresh, write, preview):
@@ -110,6 +110,16 @@ def test_a_page_with_several_marks_teaches_its_logo_alone(fresh):
     assert [page.sender for page in pages] == ["Alpha", None]
 
 
+def test_removing_a_document_takes_back_its_cues_and_logo(fresh):
+    fresh.enroll("Timber", [with_logo(invoice(ALDER), 2), scanned(invoice(BIRCH))])
+    right, wrong = fresh.example_documents("Timber")
+    assert 'company "Birch Paper GmbH"' in wrong.cues
+    fresh.remove_example_document(wrong.id)
+    assert fresh.identify(scanned(invoice(BIRCH, 2)))[0].sender is None
+    fresh.remove_example_document(right.id)
+    assert fresh.names() == []
+
+
 def test_a_page_that_shows_no_sender_is_refused(fresh, write):
     with pytest.raises(inkdex.NoMarkError, match="no logo, name, address or number"):
         fresh.enroll("Nobody", write("bare.pdf", typed(*body())))
@@ -121,7 +131,7 @@ def test_a_filed_tree_teaches_everything_despite_a_stray(fresh, write, preview, 
         write(f"tree/Timber/{number}.pdf", invoice(ALDER, number))
     write("tree/Timber/stray.pdf", invoice(BIRCH, 7))
     write("tree/Paper/1.pdf", invoice(BIRCH))
-    assert [(n.name, n.documents) for n in fresh.enroll_folder(tmp_path / "tree")] == [
+    assert [(n.name, n.example_documents) for n in fresh.enroll_folder(tmp_path / "tree")] == [
         ("Paper", 1),
         ("Timber", 4),
     ]

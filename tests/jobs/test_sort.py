@@ -1,8 +1,12 @@
 import csv
+import json
+import os
 import shutil
+import subprocess
 
 import pytest
 from samples import crop, known, locked, sample, save
+from servers import running
 
 import inkdex
 
@@ -144,3 +148,16 @@ def test_any_name_is_a_safe_folder_and_stays_text(fresh, letters, out, name, fol
     fresh.sort(letters / "b2.png", out)
     assert tree(out) == {f"{folder}/b2.png", MANIFEST}
     assert manifest(out)[0]["name"] == (cell or name)
+
+
+def test_a_watch_that_moves_follows_no_link_to_a_folder(archive, tmp_path, out):
+    elsewhere = save(tmp_path / "elsewhere/a.png", known("a1.png"))
+    own = save(tmp_path / "in/b.png", known("b2.png"))
+    (tmp_path / "in/link").symlink_to(elsewhere.parent)
+    for path in (elsewhere, own):
+        os.utime(path, (0, 0))
+    words = "sort", own.parent, "--to", out, "--watch", "--move", "--json"
+    with running("inkdex", *words, "--index", archive.folder, stdout=subprocess.PIPE) as sorting:
+        assert json.loads(sorting.stdout.readline())["source"] == str(own)
+    assert elsewhere.exists()
+    assert tree(out) == {"Beta/b.png"}

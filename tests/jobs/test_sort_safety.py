@@ -361,7 +361,9 @@ def test_new_cuts_replace_the_old(sort, inbox, out, monkeypatch):
     put(inbox / "stack.tif", scan(STRANGER, BETA, ALPHA))
     sort(inbox)
     with monkeypatch.context() as patch:
-        patch.setattr("inkdex.jobs.sort.documents_in", lambda _, pages, split: [pages[:2], pages[2:]])
+        patch.setattr(
+            "inkdex.jobs.sort.documents_in", lambda _, pages, split: [pages[:2], pages[2:]]
+        )
         sort(inbox, split=True)
     sort(inbox, split=True)
     assert [(path.parent.name, grays(path)) for path in files(out)] == [

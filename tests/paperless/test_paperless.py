@@ -147,7 +147,10 @@ def test_learning_takes_whole_documents(server, run, fresh, tmp_path):
         server.add_document(invoice(firm), correspondent=correspondent)
     server.add_document(b"a plain text document", correspondent=1)
     done = run("paperless", "learn", "--index", fresh.folder, "--json")
-    assert [(name["name"], name["documents"]) for name in done.lines] == [("Bank", 1), ("ALPHA", 1)]
+    assert [(name["name"], name["example_documents"]) for name in done.lines] == [
+        ("Bank", 1),
+        ("ALPHA", 1),
+    ]
     assert "Learned nothing for None" in done.stderr
     (tmp_path / "new.pdf").write_bytes(invoice(ALDER, 2))
     assert fresh.identify(tmp_path / "new.pdf")[0].sender == "Bank"

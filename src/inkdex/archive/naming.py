@@ -64,10 +64,10 @@ class Naming(Base):
         with self._opened() as space:
             return jobs.enroll.rivals(space, name)
 
-    def names(self) -> list[Name]:
-        """The enrolled names, in order."""
+    def names(self, *, count: bool = False) -> list[Name]:
+        """The enrolled names, in order. `count` fills in their `documents`, which takes longer."""
         with self._opened() as space:
-            return space.names.all()
+            return jobs.enroll.counted_names(space) if count else space.names.all()
 
     def rename(self, old: str, new: str) -> None:
         with self._opened() as space:
@@ -87,6 +87,16 @@ class Naming(Base):
         with self._opened() as space:
             space.names.id_of(jobs.enroll.tidy(name))
             return space.names.examples(jobs.enroll.tidy(name))
+
+    def example_documents(self, name: str) -> list[jobs.enroll.ExampleDocument]:
+        """The whole documents that teach a sender, oldest first."""
+        with self._opened() as space:
+            return jobs.enroll.example_documents(space, name)
+
+    def remove_example_document(self, document: int) -> None:
+        """Forget its cues and logos. A name that has nothing else goes too."""
+        with self._opened() as space:
+            space.names.remove_document(document)
 
     def example_picture(self, example: int) -> Image.Image:
         with self._opened() as space:

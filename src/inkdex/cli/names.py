@@ -93,16 +93,20 @@ def names(
             archive.remove(remove)
             say(f"Removed {remove}.")
         if json or not (rename or merge or remove):
-            print_names(archive.names(), json)
+            print_names(archive.names(count=True), json)
 
 
 def print_names(enrolled: Iterable[Name], json: bool) -> None:
     if json:
         output.print_json(enrolled)
     elif rows := [
-        (n.name, ", ".join(n.kinds), n.examples, n.documents, n.printed) for n in enrolled
+        (n.name, ", ".join(n.kinds), n.examples, n.example_documents, n.printed, n.documents)
+        for n in enrolled
     ]:
-        output.print_table(("name", "kind", "marks", "documents", "printed name"), rows)
+        output.print_table(
+            ("name", "kind", "example marks", "example documents", "printed name", "documents"),
+            rows,
+        )
     else:
         show("No names are enrolled.")
 

@@ -14,11 +14,10 @@ from typing import BinaryIO
 
 from inkdex.export.file_names import labelled, legal_name
 from inkdex.export.safe_files import NotFiledError, Version
-from inkdex.reading.containers import Container
+from inkdex.reading.containers import Attachment, Container
 from inkdex.reading.documents import opened
 from inkdex.reading.files import cause_of, on_disk
 from inkdex.reading.formats import HEAD_BYTES, Format, format_of, has_scan_suffix
-from inkdex.reading.page import Member, Source
 
 LABEL = re.compile(r"-p(\d+)-(\d+)-([0-9a-f]{10})(?: \(\d+\))?$")
 PageWriter = Callable[[range, BinaryIO], None]
@@ -52,7 +51,7 @@ class Stack(ExitStack):
         self.file, self._passwords = file, passwords
 
     def is_mail(self) -> bool:
-        return _format_of(self._snapshot) == "EMAIL"
+        return _format_of(self.file.path) == "EMAIL"
 
     def part(self, first: int, last: int) -> Part:
         return Part(first, last, Part.tag_of(self.file.digest))
@@ -60,10 +59,10 @@ class Stack(ExitStack):
     def name_of(self, part: Part) -> str:
         """An attachment keeps its own name, if that has a scan's suffix."""
         name = self.file.path.name
-        if member := self._members.get(part.first):
-            name = legal_name(member.name)
+        if attachment := self._attachments.get(part.first):
+            name = legal_name(attachment.name)
             if not has_scan_suffix(name):
-                suffix = format_of(self._attachment(member)[:HEAD_BYTES]) or "bin"
+                suffix = format_of(attachment.content[:HEAD_BYTES]) or "bin"
                 name = f"{self.file.path.stem}.{suffix.lower().replace('jpeg2000', 'jp2')}"
         return labelled(Path(name), f"-p{part.first}-{part.last}-{part.tag}").name
 
@@ -71,8 +70,8 @@ class Stack(ExitStack):
         """The same part always gets the same bytes."""
         try:
             with to.open("w+b") as file:
-                if member := self._members.get(part.first):
-                    file.write(self._attachment(member))
+                if attachment := self._attachments.get(part.first):
+                    file.write(attachment.content)
                 else:
                     self._write_pages(range(part.first - 1, part.last), file)
         except (OSError, NotFiledError):
@@ -90,18 +89,18 @@ class Stack(ExitStack):
         return snapshot
 
     @cached_property
-    def _source(self) -> Source:
-        file = self.enter_context(on_disk(self._snapshot))
-        return self.enter_context(opened(file, self._passwords))
-
-    @cached_property
-    def _members(self) -> dict[int, Member]:
+    def _attachments(self) -> dict[int, Attachment]:
         """The documents of an e-mail or a portfolio, by their first pages."""
-        return {member.pages.start: member for member in self._source.members}
-
-    def _attachment(self, member: Member) -> bytes:
-        assert isinstance(self._source, Container)
-        return self._source.content(self._source.members.index(member))
+        with on_disk(self.file.path) as file, opened(file, self._passwords) as source:
+            if not isinstance(source, Container):
+                return {}
+            attachments = {
+                member.pages.start: Attachment(member.name, source.content(index))
+                for index, member in enumerate(source.members)
+            }
+        if not self.file.is_current():
+            raise NotFiledError(self.file.path, "it changed after it was read; sort it again")
+        return attachments
 
     @cached_property
     def _write_pages(self) -> PageWriter:

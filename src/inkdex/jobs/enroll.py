@@ -5,7 +5,7 @@ import shlex
 import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -15,8 +15,8 @@ from inkdex.jobs.queries import Query
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location, PathLike
 from inkdex.marks import Kind
-from inkdex.matching.naming import Gallery
-from inkdex.matching.senders.cues import Cue, name_key, to_json
+from inkdex.matching.naming import Gallery, current_names
+from inkdex.matching.senders.cues import Cue, from_json, name_key, to_json
 from inkdex.methods.interface import QueryFeatures
 from inkdex.pixels import to_png
 from inkdex.reading.documents import is_path
@@ -24,10 +24,17 @@ from inkdex.reading.folders import list_files
 from inkdex.runtime.batches import Batch
 from inkdex.runtime.pool import Lost
 from inkdex.store.names import Name
-from inkdex.store.senders import add_document
 
 LONGEST_NAME = 200  # characters
 FEW_EXAMPLES = 4  # that are read sooner than workers would start
+
+
+@dataclass(frozen=True)
+class ExampleDocument:
+    id: int
+    name: str
+    cues: list[str]
+    """What was learned from it, such as 'phone "555-0143"'."""
 
 
 def tidy(name: str) -> str:
@@ -120,9 +127,7 @@ def _learn(
             marks, document = lesson.marks, None
             if lesson.digest:
                 cues = to_json(_with_printed_name(lesson.cues, name))
-                document = add_document(
-                    space.database, space.names.id_of(name), lesson.digest, cues
-                )
+                document = space.names.add_document(name, lesson.digest, cues)
                 marks = [mark for mark in marks if mark in logos]
             examples = [(kind or one.kind, to_png(one.crop), one.vectors) for one in marks]
             space.names.add(name, None, examples, version, document)
@@ -135,6 +140,23 @@ def _with_printed_name(cues: Sequence[Cue], name: str) -> list[Cue]:
         replace(cue, kind="printed") for cue in cues if cue.heads and cue.key == name_key(name)
     ]
     return [*cues, *spelt]
+
+
+def counted_names(space: Workspace) -> list[Name]:
+    counts = current_names(space).count_files(space.layer())
+    return [replace(name, documents=counts.get(name.name, 0)) for name in space.names.all()]
+
+
+def example_documents(space: Workspace, name: str) -> list[ExampleDocument]:
+    space.names.id_of(name := tidy(name))
+    return [
+        ExampleDocument(
+            one.id,
+            one.name,
+            [f'{cue.kind} "{cue.text}"' for cue in from_json(one.cues) if cue.text],
+        )
+        for one in space.names.documents(name)
+    ]
 
 
 def rivals(space: Workspace, name: str) -> list[str]:

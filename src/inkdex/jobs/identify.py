@@ -18,7 +18,6 @@ from inkdex.matching.senders.directory import Verdict
 from inkdex.reading.documents import ImageLike
 from inkdex.runtime.batches import Batch
 from inkdex.runtime.inputs import each_page
-from inkdex.store.senders import example_documents
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Namer(ExitStack):
         known = KnownSenders([], {}, [], frozenset(example.kind for example in picked))
         if self._finds_senders:
             known = KnownSenders(
-                example_documents(space.database),
+                space.names.documents(),
                 {name.name: name.printed for name in names},
                 enrolled_entries(space, [e for e in examples if e.kind == "logo"]),
                 known.picked_kinds,

@@ -22,15 +22,15 @@ from inkdex.methods import load_method
 from inkdex.methods.interface import Method
 from inkdex.reading.lines import typed_lines
 from inkdex.reading.page import Page, Source
+from inkdex.store.names import DocumentRecord
 from inkdex.store.records import MarkRecord, PageRecord
-from inkdex.store.senders import ExampleDocument
 
 
 @dataclass(frozen=True)
 class KnownSenders:
     """What workers need of the index, to tell when they have read enough."""
 
-    documents: Sequence[ExampleDocument]
+    documents: Sequence[DocumentRecord]
     printed: Mapping[str, str | None]
     """For every name."""
     logos: Sequence[Entry]

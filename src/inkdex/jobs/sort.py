@@ -225,7 +225,7 @@ def _add_to_zip(bundle: Zip, stack: Stack, document: Filed, folder: str) -> str:
     """Returns the document's path in the ZIP file."""
     with TemporaryDirectory() as scratch:
         copy, part = Path(scratch, "document"), stack.part(*document.pages)
-        if Part.named_in(document.destination) == part:
+        if document.action == "split" or Part.named_in(document.destination) == part:
             stack.write(part, copy)
             return bundle.add(copy, stack.name_of(part), folder)
         stack.file.copy_to(copy)

@@ -23,6 +23,18 @@ def fingerprints(page: pdfium.PdfPage) -> frozenset[str]:
     return frozenset(found)
 
 
+def rectangles(page: pdfium.PdfPage) -> Iterator[tuple[float, ...]]:
+    """The bounds of each annotation, and of each outermost object that holds artwork."""
+    for child in page.get_objects(max_depth=1):
+        if any(_describe_children(child.raw, lambda _: 1, lambda one, _: one)):
+            yield child.get_bounds()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation, edges = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
+        raw.FPDFAnnot_GetRect(annotation, edges)
+        raw.FPDFPage_CloseAnnot(annotation)
+        yield edges.left, edges.bottom, edges.right, edges.top
+
+
 def _describe_children(parent: Any, count: Any, child_at: Any) -> Iterator[str]:
     for index in range(count(parent)):
         child = child_at(parent, index)

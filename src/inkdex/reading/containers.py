@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inkdex.marks import Size
+from inkdex.marks import Box, Size
 from inkdex.reading.files import cause_of
 from inkdex.reading.formats import HEAD_BYTES, has_scan_suffix, is_scan_content
 from inkdex.reading.page import BoxFilter, Member, Page, SignatureField, Source, Text
@@ -67,6 +67,10 @@ class Container(Source):
     def artwork(self, number: int) -> frozenset[str] | None:
         index, inner = self._locate(number)
         return self._source(index).artwork(inner)
+
+    def artwork_boxes(self, number: int) -> list[Box]:
+        index, inner = self._locate(number)
+        return list(self._source(index).artwork_boxes(inner))
 
     def sender_address(self, number: int) -> str | None:
         index, inner = self._locate(number)

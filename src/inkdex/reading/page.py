@@ -96,6 +96,10 @@ class Source(ABC):
         """The e-mail address, in lower case, that this page was sent from."""
         return None
 
+    def artwork_boxes(self, number: int) -> Sequence[Box]:
+        """Where a PDF's page has pictures, drawings and annotations."""
+        return ()
+
     def signature_fields(self) -> Sequence[SignatureField]:
         """The digital signatures, and the empty fields for them."""
         return ()

@@ -19,7 +19,7 @@ import pypdfium2.raw as raw
 
 from inkdex.marks import Box, Size
 from inkdex.pixels import Pixels
-from inkdex.reading.artwork import fingerprints
+from inkdex.reading.artwork import fingerprints, rectangles
 from inkdex.reading.containers import Attachment
 from inkdex.reading.drafts import draft_size, gray_if_colourless
 from inkdex.reading.files import stamp
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 DPI = 200
 LONG_SIDE = (1000, 2400)  # pixels, least and most; A4 and Letter lie between
+A3_POINTS = 1200  # on the long side, with a little to spare
 TAIL_BYTES = 1 << 20  # searched for the end marker; some programs pad a file after it
 # Viewers accept a file that has lost part of "%%EOF", or all of it.
 END_MARKER = re.compile(rb".*(?:%%EOF|startxref\s+\d+)(.*)", re.DOTALL)
@@ -70,10 +71,10 @@ class PdfFile(Source):
 
     def text(self, number: int, wanted: BoxFilter | None = None) -> list[Text]:
         with _PDFIUM, closing(self._load(number).get_textpage()) as layer:
-            rectangles = [layer.get_rect(run) for run in range(layer.count_rects())]
+            runs = [layer.get_rect(run) for run in range(layer.count_rects())]
             return [
                 Text(layer.get_text_bounded(*edges), box)
-                for edges, box in zip(rectangles, self.boxes(number, rectangles), strict=True)
+                for edges, box in zip(runs, self.boxes(number, runs), strict=True)
                 if wanted is None or wanted(box)
             ]
 
@@ -92,6 +93,10 @@ class PdfFile(Source):
     def artwork(self, number: int) -> frozenset[str]:
         with _PDFIUM:
             return fingerprints(self._load(number))
+
+    def artwork_boxes(self, number: int) -> list[Box]:
+        with _PDFIUM:
+            return self.boxes(number, list(rectangles(self._load(number))))
 
     def signature_fields(self) -> list[SignatureField]:
         with _PDFIUM:
@@ -135,7 +140,8 @@ class PdfFile(Source):
             self._pdf.close()
 
     def _draft(self, page: pdfium.PdfPage, frame: Size) -> Pixels:
-        size, image = draft_size(frame), None
+        is_large = max(page.get_size()) > A3_POINTS  # it may hold a letter in one corner
+        size, image = frame if is_large else draft_size(frame), None
         # PDFium does not tell whether a picture has a mask or a /Decode array.
         if (picture := sole_picture(page)) and not self._mentions(rb"/S?Mask\b"):
             image = as_whole_page(picture, size, is_remapped=self._mentions(rb"/Decode\b"))

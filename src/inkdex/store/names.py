@@ -20,8 +20,10 @@ class Name:
     kinds: tuple[Kind, ...]
     examples: int
     """Of marks."""
-    documents: int = 0
+    example_documents: int = 0
     """Whole documents that teach its sender."""
+    documents: int | None = None
+    """Indexed files that carry one of its marks. None unless they were counted."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class Example:
     kind: Kind
     document: int | None = None
     """The example document that it was taken from. None for a mark that the user picked."""
+
+
+@dataclass(frozen=True)
+class DocumentRecord:
+    """A whole document that teaches a sender. Only its cues are kept, as JSON."""
+
+    id: int
+    name: str
+    cues: str
 
 
 class Names:
@@ -123,13 +134,45 @@ class Names:
         """A name goes with its last example, unless it has a printed name or a document."""
         with self._db.erasing():
             self.png(example)
-            name = self._db.value("DELETE FROM examples WHERE id = ? RETURNING name", example)
-            self._db.rows(
-                "DELETE FROM names WHERE id = ?1 AND printed IS NULL"
-                " AND NOT EXISTS (SELECT 1 FROM examples WHERE name = ?1)"
-                " AND NOT EXISTS (SELECT 1 FROM example_documents WHERE name = ?1)",
-                name,
+            query = "DELETE FROM examples WHERE id = ? RETURNING name"
+            self._remove_if_bare(self._db.value(query, example))
+
+    def add_document(self, name: str, digest: bytes, cues: str) -> int:
+        """Returns its id. A document that the name already has gets the new cues."""
+        with self._db.transaction():
+            return int(
+                self._db.value(
+                    "INSERT INTO example_documents (name, digest, cues) VALUES (?, ?, ?)"
+                    " ON CONFLICT (name, digest) DO UPDATE SET cues = excluded.cues RETURNING id",
+                    *(self.id_of(name), digest, cues),
+                )
             )
+
+    def documents(self, only: str | None = None) -> list[DocumentRecord]:
+        """Oldest first."""
+        rows = self._db.rows(
+            "SELECT example_documents.id, names.name, cues FROM example_documents"
+            " JOIN names ON names.id = example_documents.name"
+            " WHERE ?1 IS NULL OR key = ?1 ORDER BY 1",
+            only and fold(only),
+        )
+        return [DocumentRecord(*row) for row in rows]
+
+    def remove_document(self, document: int) -> None:
+        """Its logos go with it, and so does a name that has nothing else."""
+        with self._db.erasing():
+            query = "DELETE FROM example_documents WHERE id = ? RETURNING name"
+            if (name := self._db.value(query, document)) is None:
+                raise NotFoundError(f"The index has no example document {document}.")
+            self._remove_if_bare(name)
+
+    def _remove_if_bare(self, name: int) -> None:
+        self._db.rows(
+            "DELETE FROM names WHERE id = ?1 AND printed IS NULL"
+            " AND NOT EXISTS (SELECT 1 FROM examples WHERE name = ?1)"
+            " AND NOT EXISTS (SELECT 1 FROM example_documents WHERE name = ?1)",
+            name,
+        )
 
     def examples(self, only: str | None) -> list[Example]:
         rows = self._db.rows(

@@ -53,7 +53,8 @@ class Name(BaseModel):
     printed: str | None
     kinds: list[Kind]
     examples: int
-    documents: int
+    example_documents: int
+    documents: int | None
 
 
 class Enrolled(Name):
