@@ -160,4 +160,4 @@ def test_a_watch_that_moves_follows_no_link_to_a_folder(archive, tmp_path, out):
     with running("inkdex", *words, "--index", archive.folder, stdout=subprocess.PIPE) as sorting:
         assert json.loads(sorting.stdout.readline())["source"] == str(own)
     assert elsewhere.exists()
-    assert tree(out) == {"Beta/b.png"}
+    assert tree(out) == {"Beta/b.png", "inkdex-manifest.csv"}
