@@ -10,6 +10,7 @@ from invoices import ALDER, BIRCH, CEDAR, body, foot, head, invoice, scanned, st
 from samples import crop, known, save, typed
 
 import inkdex
+from inkdex.pixels import rescale
 
 
 @pytest.fixture
@@ -118,6 +119,13 @@ def test_removing_a_document_takes_back_its_cues_and_logo(fresh):
     assert fresh.identify(scanned(invoice(BIRCH, 2)))[0].sender is None
     fresh.remove_example_document(right.id)
     assert fresh.names() == []
+
+
+@pytest.mark.parametrize("scale", [1, 5])
+def test_a_crop_of_any_size_is_one_mark(fresh, scale):
+    for kind, number in [("logo", 5), ("logo", 7), ("stamp", 1), ("stamp", 3)]:
+        name = fresh.enroll(f"{kind} {number}", rescale(crop(kind, number), scale))
+        assert (name.examples, name.example_documents) == (1, 0)
 
 
 def test_a_page_that_shows_no_sender_is_refused(fresh, write):

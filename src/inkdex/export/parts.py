@@ -59,7 +59,7 @@ class Stack(ExitStack):
     def name_of(self, part: Part) -> str:
         """An attachment keeps its own name, if that has a scan's suffix."""
         name = self.file.path.name
-        if attachment := self._attachments.get(part.first):
+        if attachment := self._attachment(part):
             name = legal_name(attachment.name)
             if not has_scan_suffix(name):
                 suffix = format_of(attachment.content[:HEAD_BYTES]) or "bin"
@@ -70,7 +70,7 @@ class Stack(ExitStack):
         """The same part always gets the same bytes."""
         try:
             with to.open("w+b") as file:
-                if attachment := self._attachments.get(part.first):
+                if attachment := self._attachment(part):
                     file.write(attachment.content)
                 else:
                     self._write_pages(range(part.first - 1, part.last), file)
@@ -88,14 +88,20 @@ class Stack(ExitStack):
         self.file.copy_to(snapshot)
         return snapshot
 
+    def _attachment(self, part: Part) -> Attachment | None:
+        found = self._attachments.get(range(part.first, part.last + 1))
+        if self._attachments and not found:
+            raise NotFiledError(self.file.path, "it can be cut only between its attachments")
+        return found
+
     @cached_property
-    def _attachments(self) -> dict[int, Attachment]:
-        """The documents of an e-mail or a portfolio, by their first pages."""
+    def _attachments(self) -> dict[range, Attachment]:
+        """The documents of an e-mail or a portfolio, by their pages."""
         with on_disk(self.file.path) as file, opened(file, self._passwords) as source:
             if not isinstance(source, Container):
                 return {}
             attachments = {
-                member.pages.start: Attachment(member.name, source.content(index))
+                member.pages: Attachment(member.name, source.content(index))
                 for index, member in enumerate(source.members)
             }
         if not self.file.is_current():

@@ -23,6 +23,7 @@ from inkdex.runtime.batches import Reader
 # What tells a document from a crop: many rows, as on a receipt, or print that is small for the
 # picture. A stamp has at most about seven rows, of a twentieth of its length or more.
 MANY_ROWS, SMALL_PRINT, FEWEST_CHARACTERS = 9, 1 / 45, 20
+SMALLEST_SHEET = 600  # pixels on the long side; print on a smaller one is illegible
 MOST_LOGOS = 2  # of one letterhead
 MOST_DESIGNS, COPIES = 20, 3  # different logos of one sender, and examples of each
 HEADING_WORDS = 3  # a line of so many words is print, whatever the detector takes it for
@@ -93,8 +94,8 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
 
 
 def _is_document(layout: Layout) -> bool:
-    lines = [line for line in layout.lines if line.length >= 4 and line.box.w > 2 * line.box.h]
-    if sum(line.length for line in lines) < FEWEST_CHARACTERS:
+    lines = [line for line in layout.lines if line.length >= 6 and line.box.w > 4 * line.box.h]
+    if max(layout.size) < SMALLEST_SHEET or sum(o.length for o in lines) < FEWEST_CHARACTERS:
         return False
     return len(rows(lines)) >= MANY_ROWS or usual_height(lines) < SMALL_PRINT * max(layout.size)
 

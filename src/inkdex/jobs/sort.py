@@ -29,6 +29,7 @@ from inkdex.jobs.stacks import Decider, Decision, Pages, documents_in
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import PathLike, Url, local_path, locate
 from inkdex.marks import Kind
+from inkdex.reading.documents import Passwords, as_passwords
 from inkdex.reading.files import blaming, cause_of
 from inkdex.reading.folders import list_files
 from inkdex.runtime.batches import Batch, FileResult
@@ -202,7 +203,7 @@ def _remove_source(source: Version, copy: Path) -> None:
         raise NotFiledError(source.path, cause) from error
 
 
-def write_filed(to: PathLike, filed: Sequence[Filed]) -> None:
+def write_filed(to: PathLike, filed: Sequence[Filed], passwords: Passwords = ()) -> None:
     """Write documents to a ZIP file, in a folder for each `name`, with their manifest.
 
     Raises `UnreadableError`, and writes nothing, if a source has changed since it was named.
@@ -212,7 +213,7 @@ def write_filed(to: PathLike, filed: Sequence[Filed]) -> None:
     with TemporaryDirectory() as scratch:
         with Zip(draft := Path(scratch, "filed.zip")) as bundle:
             for (path, sha256), documents in groupby(filed, attrgetter("source", "sha256")):
-                with Stack(Version(path, bytes.fromhex(sha256))) as stack:
+                with Stack(Version(path, bytes.fromhex(sha256)), as_passwords(passwords)) as stack:
                     for document in documents:
                         folder = folders[names[document.name] if document.name else None]
                         rows.append(_row(document, _add_to_zip(bundle, stack, document, folder)))
