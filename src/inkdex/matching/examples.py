@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkdex.marks import KINDS, Kind
-from inkdex.matching.checking import Sample
 from inkdex.matching.index import Index
 from inkdex.methods.interface import QueryFeatures
 from inkdex.pixels import Floats, from_png
@@ -23,7 +22,7 @@ class Entry:
 
     name: str | None
     kind: Kind
-    sample: Sample
+    vectors: Floats
 
 
 class Rows:
@@ -31,9 +30,8 @@ class Rows:
 
     def __init__(self, entries: Sequence[Entry], names: Sequence[str], width: int) -> None:
         numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
-        vectors = [entry.sample.vectors for entry in entries]
-        self.vectors = np.vstack([np.zeros((0, width), np.float32), *vectors])
-        self.entries = [entry for entry in entries for _ in entry.sample.vectors]
+        self.vectors = np.vstack([np.zeros((0, width), np.float32), *(e.vectors for e in entries)])
+        self.entries = [entry for entry in entries for _ in entry.vectors]
         self.names: Integers = np.array([numbers.get(e.name, -1) for e in self.entries], int)
 
 
@@ -50,20 +48,17 @@ def example_as_query(index: Index, example: Example) -> QueryFeatures | None:
 def enrolled_entries(index: Index, examples: Sequence[Example]) -> list[Entry]:
     """Examples that this method has not seen yet are described now."""
     method, stored = index.method, index.names.vectors(index.method.version)
-    groups: dict[tuple[str, Kind], dict[int, Floats]] = defaultdict(dict)
+    groups: dict[tuple[str, Kind], list[Floats]] = defaultdict(list)
     for example in examples:
         if example.id in stored:
-            vectors = unpack([stored[example.id]], method.width)[0]
+            groups[example.name, example.kind] += unpack([stored[example.id]], method.width)[:1]
         elif features := example_as_query(index, example):
             index.names.keep_vectors(example.id, method.version, features.vectors)
-            vectors = features.vectors
-        else:
-            continue
-        groups[example.name, example.kind][example.id] = vectors
+            groups[example.name, example.kind].append(features.vectors)
     return [
-        Entry(name, kind, Sample.of_stored(vectors, index.names.png, key))
+        Entry(name, kind, vectors)
         for (name, kind), group in groups.items()
-        for key, vectors in zip(group, method.pooled([*group.values()], kind), strict=True)
+        for vectors in method.pooled(group, kind)
     ]
 
 
@@ -72,9 +67,6 @@ def judged_entries(index: Index, decisions: Sequence[Decision], *verdicts: str) 
     chosen = {d.id: d for d in decisions if d.verdict in verdicts}.values()
     marks = index.vectors.of_marks({decision.mark for decision in chosen})
     kinds, vectors = dict(zip(marks.marks, marks.kinds, strict=True)), marks.by_mark()
-    picture_of = index.lookup.encoded_picture
     return [
-        Entry(d.name, KINDS[kinds[d.mark]], Sample.of_stored(vectors[d.mark], picture_of, d.mark))
-        for d in chosen
-        if d.mark in vectors
+        Entry(d.name, KINDS[kinds[d.mark]], vectors[d.mark]) for d in chosen if d.mark in vectors
     ]

@@ -12,9 +12,6 @@ FAINTEST_INK = 20  # gray levels below the paper; less is grain
 GRAIN = 0.1  # share of the ink's contrast that is cleared as grain
 STRAY_INK = 0.004  # share of a mark's ink that each side may lose, so that specks set no edge
 GRAY_STEP = 85  # between the four grays of a stored picture
-MIN_DARKNESS = 0.06  # share of the paper's brightness that ink absorbs, at the least
-MIN_SATURATION = 0.06  # distance from gray in `CHROMA`'s plane; black ink stays below it
-CHROMA = np.array([[1, 0.58], [-1, 0.58], [0, -1.15]], np.float32)  # RGB to a plane normal to gray
 MOST_POINTS = 1200  # ink pixels sampled to find a tilt
 
 
@@ -33,31 +30,6 @@ def normalise_background(crop: Gray) -> Ink:
         return np.zeros_like(crop)
     gain = 255 / (strength * (1 - GRAIN))
     return cv2.addWeighted(ink, gain, ink, 0, -GRAIN * strength * gain)
-
-
-def dominant_ink(crop: Pixels) -> Gray:
-    """A stamp without the print and pen strokes that cross it in other colours.
-
-    A picture whose ink is mostly black is only made gray.
-    """
-    if crop.ndim == 2:
-        return crop
-    paper = np.quantile(crop[::4, ::4], 0.85, axis=(0, 1)).astype(np.float32) + 1
-    absorbed = (1 - crop / paper).clip(0)
-    darkness = absorbed @ np.full(3, 1 / 3, np.float32)
-    chroma = cv2.blur(absorbed @ CHROMA, (3, 3)).view(np.complex64)[..., 0]
-    hues = chroma / (3 * cv2.blur(darkness, (3, 3)) + 0.03)
-    inked = hues[darkness > MIN_DARKNESS]
-    hue = complex(np.median(inked.real), np.median(inked.imag)) if len(inked) else 0
-    if abs(hue) < MIN_SATURATION:
-        return to_gray(crop)
-    relative = hues / hue  # 1 for the stamp's own ink, 0 for black
-    share = ((relative.real - 0.3) / 0.3).clip(0, 1) * ((1 - abs(relative.imag)) / 0.4).clip(0, 1)
-    own = darkness * share
-    if not (own > MIN_DARKNESS).any():
-        return to_gray(crop)
-    full = np.quantile(own[own > MIN_DARKNESS], 0.8)
-    return np.asarray(255 - 255 * np.minimum(own / full, 1), np.uint8)
 
 
 def stored_picture(ink: Ink) -> Gray:
