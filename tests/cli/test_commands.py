@@ -98,7 +98,10 @@ def test_from_discovery_to_sorted_and_verified(run, letters, tmp_path):
     assert [check["verdict"] for check in checks] == ["consistent"] * 3
     assert len(list((tmp_path / "why").iterdir())) == 3
     lacking = run("verify", letters, "--require", "signature:1,stamp").stdout
-    assert [line.split()[0][-6:] for line in lacking.splitlines()[1:]] == ["a2.jpg", "b2.png"]
+    assert [line.split()[0][-6:] for line in lacking.splitlines() if "lacks" in line] == [
+        "a2.jpg",
+        "b2.png",
+    ]
     run("verify", letters, "--require", "seal", status=2)
 
 

@@ -8,35 +8,20 @@ from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 
 import pytest
-from asn1crypto import core, keys
-from asn1crypto.x509 import Certificate
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
-from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
-from pyhanko.sign import fields, signers, timestamps
+from asn1crypto import core
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec, padding
+from pyhanko.sign import signers
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 from pypdf import PdfWriter
 from samples import pdf
+from signing import RSA_KEY, identity, signed, with_timestamp
 
 from inkdex.marks import Box
 from inkdex.reading.documents import opened
 from inkdex.reading.files import on_disk
 
 pytestmark = pytest.mark.filterwarnings("ignore::cryptography.utils.CryptographyDeprecationWarning")
-RSA_KEY = rsa.generate_private_key(65537, 2048)
-
-
-def identity(name, key=RSA_KEY):
-    """A self-signed certificate and its key."""
-    subject, now = x509.Name.from_rfc4514_string(f"CN={name}"), datetime.now(UTC)
-    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1)
-    builder = builder.not_valid_before(now - timedelta(1)).not_valid_after(now + timedelta(1))
-    der, pkcs8 = serialization.Encoding.DER, serialization.PrivateFormat.PKCS8
-    return (
-        Certificate.load(builder.sign(key, hashes.SHA256()).public_bytes(der)),
-        keys.PrivateKeyInfo.load(key.private_bytes(der, pkcs8, serialization.NoEncryption())),
-    )
 
 
 def with_xref(content):
@@ -49,18 +34,6 @@ def contract(extra="", password=None):
         writer.encrypt(password, algorithm="AES-256")
     writer.write(file := io.BytesIO())
     return file.getvalue()
-
-
-def signed(content, name="Buyer", box=None, key=RSA_KEY, password=None):
-    writer = IncrementalPdfFileWriter(io.BytesIO(content))
-    if password:
-        writer.encrypt(password)
-    return signers.sign_pdf(
-        writer,
-        signers.PdfSignatureMetadata(field_name=name),
-        signers.SimpleSigner(*identity(name, key), SimpleCertificateStore()),
-        new_field_spec=fields.SigFieldSpec(name, box=box),
-    ).getvalue()
 
 
 def fields_in(path, passwords=()):
@@ -148,12 +121,10 @@ def test_signatures_of_older_schemes_are_checked(read, scheme, sign):
 
 
 def test_a_timestamp_is_no_signature(read):
-    stamper = signers.PdfTimeStamper(timestamps.DummyTimeStamper(*identity("Clock")))
-    content = stamper.timestamp_pdf(IncrementalPdfFileWriter(io.BytesIO(contract())), "sha256")
-    (field,) = read(content.getvalue())
+    (field,) = read(content := with_timestamp(contract()))
     assert (field.kind, field.intact, field.is_signed) == ("timestamp", True, False)
     assert field.time.year == datetime.now(UTC).year
-    assert not read(content.getvalue().replace(b"Pay 100", b"Pay 900"))[0].intact
+    assert not read(content.replace(b"Pay 100", b"Pay 900"))[0].intact
 
 
 def test_usage_rights_and_nested_empty_fields_are_no_signatures(read):

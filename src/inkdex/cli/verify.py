@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
 import click
+from PIL import Image
 
-from inkdex import Check, Kind, UsageError
+import inkdex
+from inkdex import Check, Kind, Location, UsageError
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, shown
 from inkdex.cli.results import print_batch
@@ -18,7 +20,8 @@ from inkdex.cli.results import print_batch
 @options.paths
 @click.option("--as", "name", metavar="NAME", help="The enrolled name whose mark is expected.")
 @options.value("--require", "KINDS", "Such as signature,stamp or signature:2.", multiple=True)
-@options.value("--draw", "DIR", "Draw where each mark differs from the example.", options.PATH)
+@options.value("--draw", "DIR", "Draw what was counted, and how a mark differs.", options.PATH)
+@options.value("--csv", "FILE", "Export the verdicts.", options.PATH)
 @options.kind
 @options.reading
 def verify(
@@ -26,6 +29,7 @@ def verify(
     name: str | None,
     require: Sequence[str],
     draw: Path | None,
+    csv: Path | None,
     kind: Kind | None,
     index: Path | None,
     method: str,
@@ -37,19 +41,21 @@ def verify(
     with output.working("Verifying", index, method, password) as archive:
         checks = archive.verify(paths, name, require=counts, kind=kind)
     if json:
-        print_batch(checks, Check, ok=False, missing={})
-    elif name is not None and checks:
-        rows = ((c.path, c.verdict, c.page, c.kind, c.box, _lacks(c)) for c in checks)
-        output.print_table(
-            ("file", "verdict", "page", "kind", "box", "lacks" if counts else ""), rows
-        )
-    elif lacking := [(check.path, _lacks(check)) for check in checks if check.missing]:
-        output.print_table(("file", "lacks"), lacking)
-    given = len(checks) + len(checks.failures) + checks.passed_over
-    say(f"{sum(check.ok for check in checks):,} of {counted(given, 'document')} in order.")
+        print_batch(checks, Check, ok=False, missing={}, counted={}, evidence=[], certificates=[])
+    elif checks:
+        output.print_table(("file", "verdict", "evidence"), (r for c in checks for r in _rows(c)))
+    if checks:
+        given = len(checks) + len(checks.failures) + checks.passed_over
+        say(f"{sum(check.ok for check in checks):,} of {counted(given, 'document')} in order.")
+    else:
+        say("No document was read, so none was checked.")
     if any(check.verdict == "alike" for check in checks):
         say("A signature that looks alike may still be copied or forged.")
-    if draw:
+    if any(check.certificates for check in checks):
+        say("Whether a certificate can be trusted is not checked.")
+    if csv:
+        inkdex.write_checks(csv, checks)
+    if draw and name is not None:
         drawn = (
             (c.path, c.page, picture)
             for c in checks
@@ -58,7 +64,33 @@ def verify(
         output.save_pages(drawn, draw, "differences")
     elif any(check.verdict == "altered" for check in checks):
         say("See where they differ with --draw DIR.")
+    if draw and counts:
+        output.save_pages(_evidence_pages(checks, password), draw, "evidence")
     output.conclude(checks)
+    if not checks:
+        raise click.exceptions.Exit(1)
+
+
+def _rows(check: Check) -> Iterator[Sequence[object]]:
+    """A row for each piece of evidence, of which the first has the file and the verdict."""
+    lacks = ", ".join(counted(count, kind) for kind, count in check.missing.items())
+    verdict = ", ".join(filter(None, [check.verdict, lacks and f"lacks {lacks}"])) or "in order"
+    first, *rest = [
+        *(one for one in check.evidence if one.how == "ink"),
+        *(f"certificate of {inkdex.certificate_text(one)}" for one in check.certificates),
+    ] or [None]
+    yield check.path, verdict, first
+    yield from ((None, None, one) for one in rest)
+
+
+def _evidence_pages(
+    checks: Sequence[Check], passwords: Sequence[str]
+) -> Iterator[tuple[Location, int, Image.Image]]:
+    for check in checks:
+        for page in sorted({one.page for one in check.evidence}):
+            if check.path:
+                marks = [one for one in check.evidence if one.page == page]
+                yield check.path, page, inkdex.draw_marks(check.path, marks, page, passwords)
 
 
 def _counts(require: Sequence[str]) -> Counter[Kind]:
@@ -68,10 +100,6 @@ def _counts(require: Sequence[str]) -> Counter[Kind]:
             raise UsageError(f"Cannot require {item!r}. Write, for example, signature:2,stamp.")
         counts[cast(Kind, found[1])] += int(found[2] or 1)  # `verify` refuses an unknown kind
     return counts
-
-
-def _lacks(check: Check) -> str:
-    return ", ".join(counted(count, kind) for kind, count in check.missing.items())
 
 
 @click.command

@@ -1,5 +1,6 @@
 """Pictures of results: boxes on a page, and contact sheets."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -10,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from inkdex.marks import Box, Mark, Size, size_of
+from inkdex.matching.evidence import Evidence
 from inkdex.methods.comparison import ALTERED, Comparison
 from inkdex.methods.spotting.geometry import Spot
 from inkdex.pixels import Pixels, fit
@@ -21,6 +23,7 @@ TILE = (200, 124)  # pixels
 GAP, CAPTION, HEADING = 14, 38, 36  # pixels
 PANEL = 360  # pixels
 COLUMNS = 6
+LONGEST_LABEL = 100  # characters
 MOST_TILES = 60  # in a section
 
 
@@ -39,19 +42,30 @@ class Section:
 
 
 def draw_marks(
-    image: ImageLike, marks: Iterable[Mark], page: int = 1, passwords: Sequence[str] = ()
+    image: ImageLike,
+    marks: Iterable[Mark | Evidence],
+    page: int = 1,
+    passwords: Sequence[str] = (),
 ) -> Image.Image:
-    """A page with its marks boxed and labelled."""
+    """A page with its marks boxed and labelled. Invisible certificates are listed at its top."""
     canvas = Image.fromarray(read_page(image, page, passwords, draft=False).image).convert("RGB")
     pen, unit = ImageDraw.Draw(canvas), max(2, max(canvas.size) // 500)
-    font = ImageFont.load_default(7 * unit)
+    font, lines = ImageFont.load_default(7 * unit), itertools.count(0, 9 * unit)
     for mark in marks:
-        colour, box = KIND_COLOURS[mark.kind], mark.box.grown(unit, unit)
-        label, corner = f" {mark.kind} {mark.score:.2f} ", (box.x, max(0, box.y - 8 * unit))
-        pen.rectangle(box.corners, outline=colour, width=unit)
-        pen.rectangle((corner, (box.x + pen.textlength(label, font), corner[1] + 8 * unit)), colour)
-        pen.text(corner, label, "white", font)
+        colour, label = KIND_COLOURS[mark.kind], f" {_label(mark)} "
+        if mark.box:
+            box = mark.box.grown(unit, unit)
+            pen.rectangle(box.corners, outline=colour, width=unit)
+        x, y = (box.x, max(0, box.y - 8 * unit)) if mark.box else (0, next(lines))
+        pen.rectangle((x, y, x + pen.textlength(label, font), y + 8 * unit), colour)
+        pen.text((x, y), label, "white", font)
     return canvas
+
+
+def _label(mark: Mark | Evidence) -> str:
+    if isinstance(mark, Evidence) and mark.how == "certificate":
+        return " ".join(["certificate:", *(mark.signer or "no name").split()])[:LONGEST_LABEL]
+    return f"{mark.kind} {mark.score:.2f}" if mark.score is not None else mark.kind
 
 
 def draw_spots(page: Pixels, frame: Size, spots: Sequence[Spot]) -> Pixels:

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import fields, is_dataclass
+from datetime import datetime
 
 from inkdex.marks import Box
 
@@ -17,6 +18,8 @@ def _plain(value: object) -> object:
         return os.fspath(value)
     if isinstance(value, Box):
         return list(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
     hidden = (
         {field.name for field in fields(value) if not field.repr} if is_dataclass(value) else ()
     )

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from inkdex.locations import PathLike
+from inkdex.reading.page import SignatureField
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -28,3 +29,18 @@ def text_cell(value: PathLike) -> str:
     text = os.fspath(value).encode(errors="backslashreplace").decode()
     is_formula = text.lstrip().startswith(FORMULA_STARTS) or text.startswith(("\t", "\r"))
     return "'" + text if is_formula else text
+
+
+def joined(values: Iterable[object]) -> str:
+    """A list in one cell."""
+    return "; ".join(map(str, values))
+
+
+def certificate_text(field: SignatureField) -> str:
+    """Who signed and when, and what the signature says of the file's bytes."""
+    extent = "covers the whole file" if field.covers_file else "the file was added to later"
+    facts = (
+        field.time.isoformat(" ", "seconds") if field.time else "no time",
+        f"intact, {extent}" if field.intact else "broken",
+    )
+    return f"{field.signer or 'No name'} ({', '.join(facts)})"

@@ -1,6 +1,7 @@
 """Checks that documents carry the marks that they should, unaltered."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -8,21 +9,23 @@ from PIL import Image
 
 from inkdex.errors import UsageError
 from inkdex.export.drawings import draw_differences
+from inkdex.export.tables import certificate_text, joined, write_csv
 from inkdex.jobs.describing import describe_marks, describe_page
 from inkdex.jobs.workspace import Workspace
-from inkdex.locations import Location
+from inkdex.locations import Location, PathLike
 from inkdex.marks import Box, Kind, Size
 from inkdex.matching import verification
-from inkdex.matching.pairs import count_distinct
+from inkdex.matching.evidence import Evidence, Sighting, certain_marks, is_type, tally
 from inkdex.matching.verification import Outcome, Verdict, judge_document, judge_page
 from inkdex.methods import load_method, require_marks
 from inkdex.methods.comparison import Comparison
 from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.reading.documents import ImageLike
-from inkdex.reading.page import Page, Source
+from inkdex.reading.page import Page, SignatureField, Source
 from inkdex.runtime.batches import Batch, Reader
 from inkdex.runtime.inputs import each_document
-from inkdex.store.records import MarkRecord
+
+HEADER = ("path", "ok", "verdict", "missing", "counted", "evidence", "certificates", "unread")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,12 @@ class Check:
     """Against the example, on the scale of a hit's."""
     change: float | None = None
     """From 0 to 1: how surely some detail differs by more than wear."""
+    counted: dict[Kind, int] = field(default_factory=dict)
+    """How many different marks of each required kind it has. Signatures count people."""
+    evidence: list[Evidence] = field(default_factory=list)
+    """What was counted, and the deciding mark."""
+    certificates: list[SignatureField] = field(default_factory=list)
+    """Its digital signatures, including the broken ones, which do not count."""
     comparison: Comparison | None = field(default=None, repr=False)
     """What `picture` draws."""
 
@@ -65,17 +74,30 @@ class Demand:
 
 @dataclass(frozen=True)
 class _Inspected:
+    size: Size
     outcome: Outcome | None
-    marks: Sequence[MarkRecord]
+    sightings: Sequence[Sighting]
+    fields: Sequence[SignatureField]
+    """Of the whole file, on its first page."""
 
 
 def _inspect(method_name: str, demand: Demand, source: Source | None, page: Page) -> _Inspected:
     """Runs in workers."""
-    if not demand.examples:
-        return _Inspected(None, describe_marks(method_name, page))
-    record = describe_page(method_name, source, page)
-    outcome = judge_page(load_method(method_name), page, record, demand.examples, demand.kind)
-    return _Inspected(outcome, record.marks)
+    method, outcome = load_method(method_name), None
+    if demand.examples:
+        record = describe_page(method_name, source, page)
+        outcome = judge_page(method, page, record, demand.examples, demand.kind)
+        marks = record.marks
+    else:
+        marks = describe_marks(method_name, page)
+    certain = certain_marks(method, (one.mark for one in marks if one.mark.kind in demand.counts))
+    sightings = [
+        Sighting(page.number, one, bool(source and is_type(source, page.number, one.mark.box)))
+        for one in marks
+        if one.mark in certain
+    ]
+    fields = source.signature_fields() if source and page.number == 1 else ()
+    return _Inspected(page.size, outcome, sightings, fields)
 
 
 def verify(
@@ -96,17 +118,47 @@ def _conclude(
     check = (
         Check(**vars(outcome)) if outcome else Check(verdict="absent" if demand.examples else None)
     )
-    clear = [record for page in pages for record in page.marks if record.mark.score >= method.sure]
-    missing = {}
-    for kind in sorted(demand.counts):
-        count = count_distinct(method, [record for record in clear if record.mark.kind == kind])
-        if count < demand.counts[kind]:
-            missing[kind] = demand.counts[kind] - count
-    ok = not missing and check.verdict in (None, "consistent", "alike")
-    return [replace(check, path=path, missing=missing, ok=ok)]
+    sightings, fields = [one for page in pages for one in page.sightings], pages[0].fields
+    sizes = {number: page.size for number, page in enumerate(pages, 1)}
+    tallies = {
+        kind: tally(method, kind, sightings, fields, sizes) for kind in sorted(demand.counts)
+    }
+    counted = {kind: found.count for kind, found in tallies.items()}
+    missing = dict(Counter(demand.counts) - Counter(counted))
+    evidence = [one for found in tallies.values() for one in found.evidence]
+    if outcome and all((one.page, one.box) != (outcome.page, outcome.box) for one in evidence):
+        evidence.append(Evidence(outcome.kind, outcome.page, outcome.page_size, outcome.box, "ink"))
+    return [
+        replace(
+            check,
+            path=path,
+            ok=not missing and check.verdict in (None, "consistent", "alike"),
+            missing=dict(sorted(missing.items())),
+            counted=counted,
+            evidence=evidence,
+            certificates=[one for one in fields if one.kind == "signature"],
+        )
+    ]
 
 
 def examples_to_verify(space: Workspace, name: str) -> list[QueryFeatures]:
     if not (examples := verification.examples_to_verify(space, name)):
         raise UsageError(f"{name!r} has no example that the {space.method_name} method can use.")
     return examples
+
+
+def write_checks(to: PathLike, checks: Iterable[Check]) -> None:
+    """Write a CSV file with a row for each document, and for each file that was not read."""
+    rows: list[Sequence[object]] = [
+        (
+            *(check.path, check.ok, check.verdict),
+            *(joined(f"{k}:{n}" for k, n in c.items()) for c in (check.missing, check.counted)),
+            *(joined(check.evidence), joined(map(certificate_text, check.certificates)), None),
+        )
+        for check in checks
+    ]
+    if isinstance(checks, Batch):
+        unread = [(error.path, error.cause) for error in checks.failures]
+        unread += [(path, "it is no PDF or image") for path in checks.passed_over_files]
+        rows += [(path, False, *[None] * (len(HEADER) - 3), cause) for path, cause in unread]
+    write_csv(to, HEADER, rows)
