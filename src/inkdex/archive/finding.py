@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from inkdex import jobs
-from inkdex.archive.base import Base, Images, Queries, queries, several
+from inkdex.archive.base import Images, Queries, queries, several
+from inkdex.archive.browsing import Browsing
 from inkdex.errors import UsageError
 from inkdex.locations import PathLike, local_path
 from inkdex.marks import Box, Kind, as_count, as_kind
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from inkdex.matching.ranking import Hit
 
 
-class Finding(Base):
+class Finding(Browsing):
     def search(
         self,
         query: Queries = (),
@@ -95,6 +96,33 @@ class Finding(Base):
             require_marks(self._method)  # refuses before a useless layer is built
             jobs.indexing.complete_layer(space)
             return jobs.discover.discover(space, kind, min_pages)
+
+    def report(
+        self, folder: PathLike | None = None, *, after: int | None = None
+    ) -> Iterator[jobs.report.ReportRow]:
+        """The sender, signers, stamps and certificates of each file that `files` lists."""
+        with self._opened() as space:
+            require_marks(self._method)
+            jobs.indexing.complete_layer(space)
+            reporter = jobs.report.Reporter(space)
+
+        def rows() -> Iterator[jobs.report.ReportRow]:
+            for file in self.files(folder, after=after):
+                with self._opened():
+                    row = reporter.row(file)
+                yield from filter(None, [row])
+
+        return rows()
+
+    def write_report(
+        self,
+        rows: Iterable[jobs.report.ReportRow],
+        *,
+        csv: PathLike | None = None,
+        html: PathLike | None = None,
+    ) -> None:
+        """Write the rows of `report` as CSV, as one self-contained page, or as both in one pass."""
+        jobs.report.write_report(rows, csv, html, self.picture)
 
     def evaluate(
         self, labelled_set: PathLike, *, split: str | None = None, kind: Kind | None = None

@@ -25,6 +25,7 @@ COMMANDS = {
     "identify": "names",
     "sort": "names",
     "verify": "verify",
+    "report": "report",
     "evaluate": "verify",
     "status": "index",
     "remove": "index",

@@ -6,6 +6,7 @@ from . import evaluate as evaluate
 from . import identify as identify
 from . import indexing as indexing
 from . import originals as originals
+from . import report as report
 from . import review as review
 from . import search as search
 from . import sort as sort

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -16,7 +16,7 @@ from inkdex.locations import Location, PathLike, Url, absolute, is_below, locate
 from inkdex.methods.networks import Device
 from inkdex.reading.files import FileState, blaming, stamp
 from inkdex.reading.folders import Walk
-from inkdex.reading.page import Page, Source
+from inkdex.reading.page import Page, SignatureField, Source
 from inkdex.runtime.batches import FileResult, Reader, Task
 from inkdex.store.records import PageRecord
 from inkdex.store.survey import Survey
@@ -99,6 +99,19 @@ def _follow_new_links(space: Workspace, folders: set[Path]) -> bool:
     return bool(links)
 
 
+@dataclass(frozen=True)
+class _ReadPage:
+    record: PageRecord
+    certificates: Sequence[SignatureField]
+    """Of the whole file, with its first page."""
+
+
+def _read_page(describe: Describe, source: Source, page: Page) -> _ReadPage:
+    """Runs in workers."""
+    fields = source.signature_fields() if page.number == 1 else ()
+    return _ReadPage(describe(source, page), [one for one in fields if one.kind == "signature"])
+
+
 class Intake:
     """Hashes files first, so that no content is described twice."""
 
@@ -150,11 +163,13 @@ class Intake:
     def _read(self, tasks: Iterable[Task]) -> Iterator[Location]:
         """Yield each file once it is stored or has failed."""
         pages = 0
-        for part in self._reader.each_file(tasks, self._describe, self._meter, COMMIT_PAGES):
+        work = partial(_read_page, self._describe)
+        for part in self._reader.each_file(tasks, work, self._meter, COMMIT_PAGES):
             if isinstance(part, FileResult):
-                if part.pages:
+                if records := [page.record for page in part.pages]:
+                    signed = [one for page in part.pages for one in page.certificates]
                     self._catalogue.put(
-                        part.path, part.state, self._layer, part.pages, part.page_count
+                        part.path, part.state, self._layer, records, part.page_count, signed
                     )
                 pages += len(part.pages)
                 if not part.is_final:

@@ -8,6 +8,8 @@ from typing import Literal
 from inkdex.errors import UnreadableError
 from inkdex.locations import Location, locate, rebased, span
 from inkdex.reading.files import FileState
+from inkdex.reading.page import SignatureField
+from inkdex.store.certificates import certificates_of, put_certificates
 from inkdex.store.database import Database, pack
 from inkdex.store.layers import Layer, note_described, require_current
 from inkdex.store.records import PageRecord
@@ -39,6 +41,7 @@ class Catalogue:
         layer: Layer,
         pages: Sequence[PageRecord],
         page_count: int = 0,
+        certificates: Sequence[SignatureField] = (),
     ) -> None:
         """Store a file, or some of its `page_count` pages. Until all are there it is a failure."""
         db = self._db
@@ -51,6 +54,8 @@ class Catalogue:
                 query = "DELETE FROM unread_pages WHERE (file, layer, number) = (?, ?, ?)"
                 if db.rows(query + " RETURNING 1", file, layer.id, page.number) or is_new:
                     self._put_page(file, layer, page)
+            if certificates:
+                put_certificates(db, file, certificates)
             note_described(db, layer)
             if db.rows(
                 "SELECT 1 FROM unread_pages WHERE (file, layer) = (?, ?) LIMIT 1", file, layer.id
@@ -137,6 +142,7 @@ class Catalogue:
                 *(layer.model, old, layer.id),
             ):
                 self._put_mark(new, layer, *row)
+        put_certificates(db, file, certificates_of(db, twin))
         note_described(db, layer)
         return len(pages)
 

@@ -129,3 +129,17 @@ CREATE TABLE corrections (
     name INTEGER REFERENCES names ON DELETE CASCADE,  -- null for an unknown sender
     PRIMARY KEY (job, item)
 ) WITHOUT ROWID;
+
+CREATE TABLE certificates (  -- a file's digital signatures, intact or broken
+    file INTEGER NOT NULL REFERENCES files ON DELETE CASCADE,
+    field TEXT NOT NULL  -- JSON
+);
+CREATE INDEX certificates_by_file ON certificates (file);
+-- Stands for the marks and decisions that mark_groups follows from.
+ALTER TABLE models ADD grouping_stamp TEXT NOT NULL DEFAULT '';
+CREATE TABLE mark_groups (
+    mark INTEGER NOT NULL REFERENCES marks ON DELETE CASCADE,
+    model INTEGER NOT NULL REFERENCES models,
+    number INTEGER NOT NULL,
+    PRIMARY KEY (mark, model)
+) WITHOUT ROWID;

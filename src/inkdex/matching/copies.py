@@ -1,0 +1,83 @@
+"""Finds signatures that are the very same picture as one in a different document."""
+
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import islice
+
+import numpy as np
+
+from inkdex.errors import UnreadableError
+from inkdex.matching.index import Index
+from inkdex.methods.feedback import nearest
+from inkdex.methods.same_picture import is_same_picture
+from inkdex.methods.same_sheet import Sheet, is_same_sheet
+from inkdex.pixels import Floats, from_png
+from inkdex.reading.files import FileState, blaming, stamp
+from inkdex.store.records import StoredFile, StoredMark
+from inkdex.store.vectors import Scope, Shortlist
+
+NEIGHBOURS = 24  # vectors that are looked up; copies of the mark's own file may be among them
+MOST_COMPARED = 4  # marks of other documents, the nearest first
+LEAST_SIMILARITY = 0.6
+CACHED = 32  # pages, of 0.8 MB each
+
+
+class Copies:
+    """Similar vectors propose a pair, and the stored pictures decide.
+
+    Only then are the two pages read, to rule out two scans of one sheet. If either file is missing
+    or has changed, nothing is claimed.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._page = lru_cache(CACHED)(self._read_page)
+        self._is_copy = lru_cache(CACHED**2)(self._compare)
+
+    def in_index(self, mark: int) -> StoredMark | None:
+        """The nearest copy of a signature, anywhere in the index."""
+        index = self._index
+        if not len(own := index.vectors.of_marks([mark])):
+            return None
+        likeness = partial(nearest, index.method.similarity, [own.rows])
+        return self.among(
+            mark,
+            own.rows,
+            index.vectors.nearest(own.rows, likeness, NEIGHBOURS, Scope("signature")),
+        )
+
+    def among(self, mark: int, vectors: Floats, others: Shortlist) -> StoredMark | None:
+        """The nearest copy of a signature among some others, which may include itself."""
+        alike = self._index.method.similarity(vectors, others.rows).max(axis=0)
+        order = np.argsort(-alike, kind="stable")[:NEIGHBOURS]
+        near = others.marks[order[alike[order] >= LEAST_SIMILARITY]].tolist()
+        stored = self._index.lookup.marks([mark, *near])
+        if not (own := stored.get(mark)):
+            return None
+        digest = self._digest(own)
+        candidates = (stored[n] for n in dict.fromkeys(near) if n in stored)
+        foreign = (other for other in candidates if self._digest(other) != digest)
+        for other in islice(foreign, MOST_COMPARED):
+            if self._is_copy(*sorted((own, other), key=lambda one: one.id)):
+                return other
+        return None
+
+    def _digest(self, mark: StoredMark) -> bytes:
+        return self._state(mark).digest
+
+    def _state(self, mark: StoredMark) -> FileState:
+        return self._index.lookup.state(StoredFile(mark.file, mark.path, mark.page))
+
+    def _compare(self, one: StoredMark, other: StoredMark) -> bool:
+        pictures = [self._index.lookup.png(mark.id) for mark in (one, other)]
+        if not (all(pictures) and is_same_picture(*map(from_png, filter(None, pictures)))):
+            return False
+        first, second = self._page(one), self._page(other)
+        return bool(first and second and not is_same_sheet(first, second))
+
+    def _read_page(self, mark: StoredMark) -> Sheet | None:
+        state = self._state(mark)
+        with suppress(UnreadableError), blaming(mark.path):
+            if stamp(mark.path) == (state.size, state.modified):
+                return Sheet.of(self._index.reader.page(mark.path, mark.page).image)
+        return None
