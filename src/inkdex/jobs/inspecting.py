@@ -144,8 +144,7 @@ class Inspector:
         at_top = [one for one in record.marks if placement.is_at_top(one.mark.box)]
         logo = known.likely_logo(method, at_top)
         if known.have_print or not logo:
-            letterhead = Letterhead(layout.lines, layout.size)
-            read = gathering.gather(letterhead, known.directory, [*cues, *logo], budgets)
+            read = gathering.gather(layout, known.directory, [*cues, *logo], budgets)
             cues += [replace(cue, box=cue.box and placement.to_page(cue.box)) for cue in read]
         outline = outline_of(layout, record.marks) if with_outline else None
         return Inspection(

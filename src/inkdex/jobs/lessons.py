@@ -11,7 +11,6 @@ from inkdex.matching.decision import pair_score, same_mark
 from inkdex.matching.layout import Layout
 from inkdex.matching.senders import gathering
 from inkdex.matching.senders.cues import Cue, is_common
-from inkdex.matching.senders.letterhead import Letterhead
 from inkdex.methods import load_method
 from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.pixels import shrink
@@ -23,7 +22,7 @@ from inkdex.runtime.batches import Reader
 # What tells a document from a crop: many rows, as on a receipt, or print that is small for the
 # picture. A stamp has at most about seven rows, of a twentieth of its length or more.
 MANY_ROWS, SMALL_PRINT, FEWEST_CHARACTERS = 9, 1 / 45, 20
-SMALLEST_SHEET = 600  # pixels on the long side; print on a smaller one is illegible
+SMALLEST_SHEET, SMALLEST_SQUARE = 600, 780  # pixels high: of an upright sheet, and of any other
 MOST_LOGOS = 2  # of one letterhead
 MOST_DESIGNS, COPIES = 20, 3  # different logos of one sender, and examples of each
 HEADING_WORDS = 3  # a line of so many words is print, whatever the detector takes it for
@@ -78,7 +77,7 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
     layout = Layout.of(page, text)
     if not _is_document(layout):
         return None
-    cues += Letterhead(layout.lines, layout.size).cues()
+    cues += gathering.every_cue(layout)
     marks = method.detect(page.image, method.sure)
     logos = [f for box in _logos(marks, page, layout) if (f := _described(method, page, box))]
     if not (cues or logos):
@@ -95,9 +94,14 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
 
 def _is_document(layout: Layout) -> bool:
     lines = [line for line in layout.lines if line.length >= 6 and line.box.w > 4 * line.box.h]
-    if max(layout.size) < SMALLEST_SHEET or sum(o.length for o in lines) < FEWEST_CHARACTERS:
+    width, height = layout.size
+    is_sheet = height > (SMALLEST_SHEET if height > 1.1 * width else SMALLEST_SQUARE)
+    if not is_sheet or sum(o.length for o in lines) < FEWEST_CHARACTERS:
         return False
-    return len(rows(lines)) >= MANY_ROWS or usual_height(lines) < SMALL_PRINT * max(layout.size)
+    if len(rows(lines)) >= MANY_ROWS:
+        return True
+    is_legible = any(line.words for line in lines[:5])  # hatching and flourishes make lines too
+    return is_legible and usual_height(lines) < SMALL_PRINT * max(layout.size)
 
 
 def _logos(marks: Sequence[Mark], page: Page, layout: Layout) -> list[Box]:

@@ -17,6 +17,7 @@ from inkdex.store.records import MarkRecord
 LONG_SIDE = 2000  # pixels, at most; 7-point print on A4 is still legible
 THUMBNAIL_SIDE = 200  # pixels on which the sheet is looked for
 DARK_RIM = 0.35  # share of the picture's edge that is dark when a sheet lies on a dark ground
+UPRIGHT_LEAD = 0.2  # in legibility, since most sheets are upright
 QR_SIDE = 400  # pixels at which a QR code is looked for
 FOOTING_NOISE = 15  # letters; capitals and figures say nothing of which way is up
 LETTERHEAD = 0.25  # share of the sheet's height within which a letterhead's logo starts
@@ -86,7 +87,9 @@ class Layout:
         elif sum(line.footing for line in lying._scanned) < -FOOTING_NOISE:
             suspected.add(180)
         candidates = [lying, *map(turned, sorted(suspected))]
-        return max(candidates, key=cls._legibility) if suspected else lying
+        if not suspected:
+            return lying
+        return max(candidates, key=lambda one: one._legibility() + UPRIGHT_LEAD * (one is lying))
 
     @property
     def size(self) -> Size:

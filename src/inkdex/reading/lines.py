@@ -1,6 +1,7 @@
 """Lines of print, from a file's text layer or found in its pixels and read on demand."""
 
 import math
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from inkdex.marks import Box, size_of
 from inkdex.pixels import Gray, Ink, quantile, rescale
-from inkdex.reading.ocr import Transcript, read_line
+from inkdex.reading.ocr import Transcript, read_line, text_map
 from inkdex.reading.page import Text
 
 Boxes = NDArray[np.int64]
@@ -28,6 +29,8 @@ WORD_GAP = 2.4  # glyph heights; a typewriter's comma and space are narrower, an
 PIECE_GAP = 2.0  # heights of the pieces
 SIZE_RATIO = 1.8  # between neighbours in one line; a logo beside two lines is taller
 BLOCK_GAP = 1.2  # line heights of bare paper that part two blocks
+DETECTED_HEIGHT, DETECTED_AREA = 14, 400_000  # pixels of a line, and at most in all
+UNCLIP = 1.6  # RapidOCR's setting for this detector
 LEGIBLE = 0.7  # least confidence of a line
 GLYPH_WIDTH = 0.62  # of the line's height, for counting letters that touch
 
@@ -51,7 +54,8 @@ class Line:
     def words(self) -> str:
         """Empty if the line is illegible."""
         read = self.read()
-        return " ".join(read.text.split()) if read.confidence >= LEGIBLE else ""
+        text = unicodedata.normalize("NFKC", read.text)
+        return " ".join(text.split()) if read.confidence >= LEGIBLE else ""
 
 
 def typed_lines(runs: Sequence[Text]) -> list[Line]:
@@ -92,6 +96,28 @@ def scanned_lines(page: Gray, ink: Ink) -> list[Line]:
         read = partial(_read, page, own, length)
         lines.append(Line(_bounds(own), height, length, True, read, _footing(own)))
     return lines
+
+
+def detected_lines(page: Gray, region: Box, line_height: float) -> list[Line]:
+    """Find a region's lines with a network. It is slower, but sees through stamps and fading."""
+    picture = region.cut(page)
+    scale = min(DETECTED_HEIGHT / line_height, math.sqrt(DETECTED_AREA / picture.size))
+    cores = (text_map(rescale(picture, scale)) > 0.3).view(np.uint8)
+    lines = []
+    for contour in cv2.findContours(cores, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        (x, y), (w, h), degrees = cv2.minAreaRect(contour)
+        if (quarters := round(degrees / 90)) % 2:
+            w, h = h, w
+        if h < 2 or w < h:
+            continue
+        grow = UNCLIP * w * h / (w + h)  # the network marks a shrunken line
+        w, h, slope = (w + grow) / scale, (h + grow) / scale, math.radians(degrees - 90 * quarters)
+        x, y = region.x + x / scale, region.y + y / scale
+        height, length = round(0.7 * h), round(2.4 * w / h)
+        box = Box.between((x - w / 2, y - height / 2, x + w / 2, y + height / 2))
+        strip = _strip(page, (x - w / 2, y - h / 2 - slope * w / 2), (w, h), slope)
+        lines.append(Line(box, height, length, True, partial(read_line, strip, length)))
+    return sorted(lines, key=lambda line: line.box.y)
 
 
 def print_mask(page: Gray) -> Ink:
@@ -204,12 +230,16 @@ def _read(page: Gray, glyphs: Boxes, length: int) -> Transcript:
     top, bottom = (y - slope * middle).min(), (y + h - slope * middle).max()
     margin = 0.2 * (bottom - top) + 1
     left, right = x.min() - 2 * margin, (x + w).max() + 2 * margin
-    shear = np.array([[1, 0, left], [slope, 1, top - margin + slope * left]])
-    strip = cv2.warpAffine(
+    size = right - left, bottom - top + 2 * margin
+    return read_line(_strip(page, (left, top - margin + slope * left), size, slope), length)
+
+
+def _strip(page: Gray, corner: Sequence[float], size: Sequence[float], slope: float) -> Gray:
+    """Cut out a sloping line, from its top left corner, and lay it level."""
+    return cv2.warpAffine(
         page,
-        shear,
-        (round(right - left), round(bottom - top + 2 * margin)),
+        np.array([[1, 0, corner[0]], [slope, 1, corner[1]]]),
+        (round(size[0]), round(size[1])),
         flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return read_line(strip, length)

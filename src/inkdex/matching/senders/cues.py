@@ -49,8 +49,9 @@ DATE = re.compile(
     r"(?:[0-3]?\d,? ?)?(?:19|20)\d\d\b"
 )
 AMOUNT = re.compile(r"(?<![\d.,])\d{1,3}(?:[,.]?\d{3})*[.,]\d\d(?![.,]?\d)")
-NUMBER = re.compile(r"[+(]{0,2}\d(?:[ ./()-]{0,3}\d){5,24}")
+NUMBER = re.compile(r"[+(]{0,2}\d(?:[ ./()-]{0,3}\d){5,24}|\d{5}(?=-[a-z]\b)")
 SEPARATOR = re.compile(r"[|\u2022\u00b7]| [-\u2013\u2014] ")
+QUALIFIER = re.compile(r"(?<=\w)\W{0,3}\([^\d()]{1,20}\)")  # as in "Alder (UK) Ltd"
 PHONE_AFTER_ADDRESS = re.compile(r"(?<=\d)[ ,.]+(?=tel|phone)", re.IGNORECASE)
 REGISTRATION = re.compile(r"\([^()]{0,20}\d{5}|(?<=[^\W\d])\W{0,3}\d{6}")
 
@@ -78,8 +79,8 @@ def from_json(stored: str) -> list[Cue]:
 
 
 def name_key(name: str) -> str:
-    """A name without case, accents, punctuation, spacing, legal form or look-alike letters."""
-    words = words_of(_without_legal_form(name)) or words_of(name)
+    """A name without case, accents, punctuation, spacing, legal form, region or look-alikes."""
+    words = words_of(_without_legal_form(QUALIFIER.sub(" ", name))) or words_of(name)
     return "".join(
         LOOK_ALIKE.sub(lambda found: "o" if found[0] == "0" else "i", word)
         for word in [word for word in words if word not in ("the", "and")] or words
@@ -111,6 +112,11 @@ def is_common(text: str) -> bool:
     """Whether a phrase, such as "Tax invoice no. 5", could come from anyone."""
     words = (word for word in words_of(text) if word.isalpha() and len(word) > 1)
     return vocabulary.COMMON_WORDS.issuperset(words)
+
+
+def is_title(text: str) -> bool:
+    words = words_of(text)
+    return len(words) <= 6 and not vocabulary.TITLES.isdisjoint(words)
 
 
 def mail_cue(address: str) -> Cue:

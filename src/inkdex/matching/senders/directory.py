@@ -114,6 +114,12 @@ class Directory:
     def owners(self, cue: Cue) -> Collection[str]:
         return self._owners.get((WEIGHTS[cue.kind].field, cue.key), {}).keys()
 
+    def is_stranger(self, cue: Cue) -> bool:
+        """Whether no sender has words that are even like these."""
+        near = self._near(cue.key)
+        similarity = Levenshtein.normalized_similarity
+        return not process.extractOne(cue.key, near, scorer=similarity, score_cutoff=0.5)
+
     def decide(self, cues: Sequence[Cue]) -> Verdict:
         support: dict[str, dict[tuple[str, str], Reason]] = defaultdict(dict)
         for cue in cues:
@@ -174,12 +180,18 @@ class Directory:
 
     def _misreadings(self, key: str) -> list[str]:
         if key not in self._misread:
-            near = {known for block in _blocks_of(key) for known in self._blocks.get(block, ())}
             found = process.extract(
-                key, near, scorer=Levenshtein.distance, score_cutoff=min(3, len(key) // 7)
+                key,
+                self._near(key),
+                scorer=Levenshtein.distance,
+                score_cutoff=min(3, len(key) // 7),
             )
             self._misread[key] = [known for known, *_ in found]
         return self._misread[key]
+
+    def _near(self, key: str) -> list[str]:
+        """The known words that start or end like these (blocking)."""
+        return [*dict.fromkeys(k for block in _blocks_of(key) for k in self._blocks.get(block, ()))]
 
     def _objections(self, name: str, cues: Sequence[Cue]) -> list[Reason]:
         """A kind disagrees when the document and the sender each have one that the other lacks."""

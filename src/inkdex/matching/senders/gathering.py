@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
+from inkdex.matching.layout import Layout
 from inkdex.matching.senders.cues import Cue, mail_cue
-from inkdex.matching.senders.directory import SUGGESTED, Directory, Verdict
+from inkdex.matching.senders.directory import SUGGESTED, Directory
 from inkdex.matching.senders.letterhead import Letterhead
 from inkdex.reading.page import Source
 
@@ -15,27 +16,59 @@ LATER_PAGE = (40, 0)
 MORE_IF_PROMISING = 3  # times as many, once something is known
 
 
+def every_cue(layout: Layout) -> list[Cue]:
+    """An example's. A scanned slip is read twice, since each reading has its own mistakes."""
+    letterhead = Letterhead(layout.lines, layout.size)
+    again = letterhead.is_slip and not layout.text
+    return letterhead.cues() + (letterhead.found_again(layout.image).cues() if again else [])
+
+
 def gather(
-    letterhead: Letterhead, directory: Directory, known: Sequence[Cue], budgets: Iterable[int]
+    layout: Layout, directory: Directory, known: Sequence[Cue], budgets: Sequence[int]
 ) -> list[Cue]:
-    """Read until the sender is certain. `known` holds the cues that need no reading."""
+    """Read until the sender is plain. `known` holds the cues that need no reading."""
+    letterhead = Letterhead(layout.lines, layout.size)
+    cues, settled = _read(letterhead, directory, known, budgets)
+    if settled or not letterhead.is_slip or layout.text or budgets == LATER_PAGE:
+        return cues
+    if not (_is_promising(directory, cues) or letterhead.is_ragged()):
+        return cues
+    second, settled = _read(letterhead.found_again(layout.image), directory, known, budgets)
+    return second if settled else [*dict.fromkeys(cues + second)]
+
+
+def _read(
+    letterhead: Letterhead, directory: Directory, known: Sequence[Cue], budgets: Sequence[int]
+) -> tuple[list[Cue], bool]:
+    """The cues, and whether they settle the matter."""
     cues: list[Cue] = []
     for zone, budget in zip((letterhead.head(), letterhead.foot()), budgets, strict=True):
         spent = 0  # a text layer is free, and is read whole
         for line in zone if budget else ():
             cues += line.cues
+            if not line.cost:
+                continue
+            if _settles(directory, [*known, *cues], letterhead.is_slip):
+                return cues, True
             spent += line.cost
-            if line.cost and directory.decide([*known, *cues]).certain:
-                return cues
-            if spent >= budget * MORE_IF_PROMISING:
+            if spent >= budget * (MORE_IF_PROMISING if _is_promising(directory, cues) else 1):
                 break
-            if spent >= budget and not _is_promising(directory.decide(cues)):
-                break
-    return cues
+    return cues, False
 
 
-def _is_promising(verdict: Verdict) -> bool:
-    return any(reason.weight >= SUGGESTED for reason in verdict.reasons)
+def _settles(directory: Directory, cues: Sequence[Cue], is_slip: bool) -> bool:
+    """On a letter, one name may be the addressee's. On a slip, the company's name is enough."""
+    verdict = directory.decide(cues)
+    if verdict.certain or not is_slip:
+        return verdict.certain
+    companies = [cue for cue in cues if cue.kind == "company"]
+    if verdict.name:
+        return any(reason.kind in ("company", "tax") for reason in verdict.reasons)
+    return bool(companies) and not verdict.reasons and all(map(directory.is_stranger, companies))
+
+
+def _is_promising(directory: Directory, cues: Sequence[Cue]) -> bool:
+    return sum(max(0, reason.weight) for reason in directory.decide(cues).reasons) >= SUGGESTED
 
 
 def mail_cues(source: Source | None, number: int) -> list[Cue]:

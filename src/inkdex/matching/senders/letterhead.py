@@ -12,7 +12,7 @@ from operator import or_
 
 import numpy as np
 
-from inkdex.marks import Box, Size
+from inkdex.marks import Box, Size, size_of
 from inkdex.matching.senders import vocabulary
 from inkdex.matching.senders.cues import (
     AMOUNT,
@@ -22,11 +22,13 @@ from inkdex.matching.senders.cues import (
     ends_in_legal_form,
     is_common,
     is_legal_form,
+    is_title,
     name_in,
     name_key,
 )
 from inkdex.matching.senders.vocabulary import phrase_of, plain
-from inkdex.reading.lines import Line, blocks, joined, rows, usual_height
+from inkdex.pixels import Gray
+from inkdex.reading.lines import Line, blocks, detected_lines, joined, rows, usual_height
 
 # Shares of the sheet's height.
 HEAD = 0.3  # a letterhead and the details beside the addressee end here
@@ -35,8 +37,9 @@ WINDOW = 0.12  # an addressee's block starts below this; DIN 5008 form A puts it
 FOOT = 0.86
 # In heights of the page's usual line.
 SLIP_WIDTH = 52  # a till slip is narrower, and a sheet of 12-point type wider
-SLIP_HEAD = 24
+SLIP_HEAD = 28
 
+SHORTEST_COMPANY = 6  # characters, for one that does not start its block
 MOST_LINES = 24  # of the head, and of the foot
 PROMINENT = 0.85  # share of the tallest line's height from which a line stands out
 PROSE_WORDS = 6  # in lower case, in one line
@@ -55,10 +58,11 @@ class LineCues:
 class Letterhead:
     """The head and foot of a first page, from its lines, top first."""
 
-    def __init__(self, lines: Sequence[Line], size: Size) -> None:
+    def __init__(self, lines: Sequence[Line], size: Size, is_slip: bool = False) -> None:
         self._lines = [line for line in lines if _may_be_words(line)]
         self._width, self._height = size
         self._head: list[Line] = []
+        self.is_slip = is_slip
         if not self._lines:
             return
         self._usual = usual_height(self._lines)
@@ -67,14 +71,26 @@ class Letterhead:
         self._content = _extent(full or [line.box for line in self._lines])
         narrow = self._width < SLIP_WIDTH * self._usual or self._content.w < 0.55 * self._width
         dense = len(full) >= 8 and len(side_by_side) * self._usual > 0.3 * self._content.h
-        self._is_slip = self._height > 1.7 * self._width or (narrow and dense)
+        self.is_slip |= self._height > 1.7 * self._width or (narrow and dense)
         end = HEAD * self._height
-        if self._is_slip:  # it has one column, and may lie anywhere on a flatbed
+        if self.is_slip:  # it has one column, and may lie anywhere on a flatbed
             self._lines = [joined(row) for row in side_by_side]
             end = self._content.y + SLIP_HEAD * self._usual
         self._head = [line for line in self._lines if line.box.y < end][:MOST_LINES]
+        self._top_rows = side_by_side[:4]
         self._left_of = {b: a for row in side_by_side for a, b in pairwise(row)}
         self._block = {line: block for block in blocks(self._lines) for line in block}
+
+    def is_ragged(self) -> bool:
+        """Whether the top rows fell into pieces, or hold something illegible."""
+        pieces = [line for row in self._top_rows for line in row if line.scanned]
+        return len(pieces) > len(self._top_rows) + 1 or not all(line.words for line in pieces)
+
+    def found_again(self, sheet: Gray) -> "Letterhead":
+        """A slip's head as a network finds its lines, for print that is faded or stamped over."""
+        margin, size = 3 * self._usual, size_of(sheet)
+        head = replace(self._content, h=round(SLIP_HEAD * self._usual)).grown(margin, margin)
+        return Letterhead(detected_lines(sheet, head & Box(0, 0, *size), self._usual), size, True)
 
     def cues(self) -> list[Cue]:
         return [cue for zone in (self.head(), self.foot()) for line in zone for cue in line.cues]
@@ -91,11 +107,7 @@ class Letterhead:
             in_window = self._in_window(line) and line not in sender
             if in_window and line is not self._block[line][0]:
                 continue
-            if (
-                self._in_paragraph(line)
-                or _is_prose(line.words)
-                or (earlier and _opens_body(line.words))
-            ):
+            if self._starts_body(line, earlier):
                 return
             amounts += (priced := bool(AMOUNT.search(line.words)))
             if amounts > 1:
@@ -104,19 +116,20 @@ class Letterhead:
                 addressee.update(self._under(line))
             elif self._is_label(line, vocabulary.SENDER):
                 sender.update(self._under(line))
-            if priced or line in addressee or (in_window and line not in sender):
+            passed_over = priced or _is_prose(line.words) or line in addressee
+            if passed_over or (in_window and line not in sender):
                 yield LineCues([], _cost(line))
                 continue
             cues = self._cues_in(line)
             if name := self._name_from(line, earlier, line in sender):
                 cues = [name, *(cue for cue in cues if not _restates(cue, name))]
-            if len(name_key(line.words)) >= SHORTEST_KEY:
+            if len(name_key(line.words)) >= SHORTEST_KEY and (earlier or not is_common(line.words)):
                 earlier.append(line)
             yield LineCues(cues, _cost(line))
 
     def foot(self) -> Iterator[LineCues]:
         """The small print at the bottom of a sheet. A till slip has only courtesies there."""
-        if not self._lines or self._is_slip:
+        if not self._lines or self.is_slip:
             return
         low = [line for line in self._lines if self._block[line][0].box.y > FOOT * self._height]
         for line in low[-MOST_LINES:]:
@@ -127,6 +140,14 @@ class Letterhead:
             if cues and ends_in_legal_form(name) and _is_name(name) and not _is_bank(name):
                 cues = [Cue("name", name_key(name), name, line.box), *cues]
             yield LineCues(cues, _cost(line))
+
+    def _starts_body(self, line: Line, earlier: Sequence[Line]) -> bool:
+        if self.is_slip:  # a tax number may follow its title, and the last slip's thanks precede it
+            return len(earlier) > 4 and any(is_title(other.words) for other in earlier[2:-2])
+        if self._in_paragraph(line) or _is_prose(line.words):
+            return True
+        is_first = line.box.y < self._head[0].box.corners[3]  # a firm may be called "Hello Fresh"
+        return not is_first and _opens_body(line.words)
 
     def _cues_in(self, line: Line) -> list[Cue]:
         """In a table of details, a number's label is the line to its left."""
@@ -139,7 +160,7 @@ class Letterhead:
 
     def _name_from(self, line: Line, earlier: Sequence[Line], labelled: bool) -> Cue | None:
         """The name that starts in a line, if its place or its legal form makes it one."""
-        high = self._is_slip or line.box.y < HEADING * self._height
+        high = self.is_slip or line.box.y < HEADING * self._height
         if not (high or labelled or self._is_centred(line)):
             return None
         above = [o for o in earlier if o in self._block[line] and o.height > 0.7 * line.height]
@@ -150,12 +171,14 @@ class Letterhead:
         )
         own = self._name_lines(line) if starts else [line]
         name = name_in(_unlabelled(" ".join(part.words for part in own))).strip()
+        if len(name_key(name)) < SHORTEST_COMPANY and not starts:
+            return None  # the tail of a name that began in the line above
         if not _is_name(name) or vocabulary.THIRD_PARTY.search(phrase_of(name)):
             return None
         highest = not earlier or line.box.y < earlier[0].box.y + earlier[0].box.h
         tallest = max(other.height for other in self._head)
         prominent = highest or line.height >= max(PROMINENT * tallest, 1.2 * self._usual)
-        early = len(earlier) < 3 and (self._is_slip or self._is_centred(line))
+        early = len(earlier) < 3 and (self.is_slip or self._is_centred(line))
         placed = prominent or labelled or (early and not re.search(r"\d", name))
         company = ends_in_legal_form(name)
         if not (company or (starts and placed)):
@@ -199,7 +222,7 @@ class Letterhead:
         if not found:
             return False
         if vocabulary.COURTESY_TITLE.fullmatch(found[0]):  # a shop may be called "Mr Fix"
-            return not (self._is_slip or self._is_centred(line) or line.words.isupper())
+            return not (self.is_slip or self._is_centred(line) or line.words.isupper())
         return found.end() == len(phrase) or (" " in found[0] and not colon)
 
     def _under(self, label: Line) -> list[Line]:
@@ -216,7 +239,7 @@ class Letterhead:
     def _in_window(self, line: Line) -> bool:
         """Whether a line is where a letter's addressee stands, below any return address."""
         block = self._block[line]
-        if self._is_slip or self._is_centred(line) or block[0].box.y < WINDOW * self._height:
+        if self.is_slip or self._is_centred(line) or block[0].box.y < WINDOW * self._height:
             return False
         return_address = line is block[0] and line.length > 28 and line.height < self._usual
         return line.box.x < 0.4 * self._width and not return_address

@@ -10,7 +10,7 @@ import numpy as np
 
 from inkdex.matching.layout import Layout
 from inkdex.matching.senders import vocabulary
-from inkdex.matching.senders.cues import DATE
+from inkdex.matching.senders.cues import DATE, is_title
 from inkdex.matching.senders.vocabulary import phrase_of, plain, words_of
 from inkdex.pixels import Floats, Gray, Ink, quantile, resize, unit
 from inkdex.reading.lines import Line, rows, usual_height
@@ -120,7 +120,7 @@ def outline_of(layout: Layout, marks: Sequence[MarkRecord]) -> Outline | None:
         footer=_letters(line for line in ending if line.box.y > 0.88 * height),
         words=frozenset(w for line in opening + ending for w in words_of(line.words) if len(w) > 3),
         starts_mid_sentence=first_words[:1].islower(),
-        has_title=any(_is_title(line) for line in opening),
+        has_title=any(is_title(line.words) for line in opening),
         has_date=any(DATE.search(plain(line.words)) for line in opening if line.length < 40),
         has_salutation=any(_addresses(line.words) for line in opening),
         has_closing=any(vocabulary.CLOSING.search(phrase_of(line.words)) for line in ending),
@@ -170,11 +170,6 @@ def _glyph_sizes(ink: Ink) -> Floats:
 
 def _letters(lines: Iterable[Line]) -> str:
     return "".join(filter(str.isalpha, plain("".join(line.words for line in lines))))
-
-
-def _is_title(line: Line) -> bool:
-    words = words_of(line.words)
-    return len(words) <= 6 and not vocabulary.TITLES.isdisjoint(words)
 
 
 def _addresses(words: str) -> bool:
