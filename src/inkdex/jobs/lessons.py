@@ -22,7 +22,8 @@ from inkdex.runtime.batches import Reader
 # What tells a document from a crop: many rows, as on a receipt, or print that is small for the
 # picture. A stamp has at most about seven rows, of a twentieth of its length or more.
 MANY_ROWS, SMALL_PRINT, FEWEST_CHARACTERS = 9, 1 / 45, 20
-SMALLEST_SHEET, SMALLEST_SQUARE = 600, 780  # pixels high: of an upright sheet, and of any other
+# Pixels high: a till slip, an upright sheet, and any other sheet.
+SMALLEST_SLIP, SMALLEST_SHEET, SMALLEST_SQUARE = 280, 600, 780
 MOST_LOGOS = 2  # of one letterhead
 MOST_DESIGNS, COPIES = 20, 3  # different logos of one sender, and examples of each
 HEADING_WORDS = 3  # a line of so many words is print, whatever the detector takes it for
@@ -95,13 +96,15 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
 def _is_document(layout: Layout) -> bool:
     lines = [line for line in layout.lines if line.length >= 6 and line.box.w > 4 * line.box.h]
     width, height = layout.size
-    is_sheet = height > (SMALLEST_SHEET if height > 1.1 * width else SMALLEST_SQUARE)
-    if not is_sheet or sum(o.length for o in lines) < FEWEST_CHARACTERS:
+    if sum(line.length for line in lines) < FEWEST_CHARACTERS or height < SMALLEST_SLIP:
         return False
-    if len(rows(lines)) >= MANY_ROWS:
-        return True
-    is_legible = any(line.words for line in lines[:5])  # hatching and flourishes make lines too
-    return is_legible and usual_height(lines) < SMALL_PRINT * max(layout.size)
+    is_sheet = height > (SMALLEST_SHEET if height > 1.1 * width else SMALLEST_SQUARE)
+    count = len(rows(lines)) if is_sheet or height > 0.8 * width else 0
+    is_fine = is_sheet and usual_height(lines) < SMALL_PRINT * max(layout.size)
+    # Hatching and flourishes make lines too, but neither legible ones nor a page full.
+    return count >= 2 * MANY_ROWS or (
+        (count >= MANY_ROWS or is_fine) and any(line.words for line in lines[:8])
+    )
 
 
 def _logos(marks: Sequence[Mark], page: Page, layout: Layout) -> list[Box]:

@@ -110,8 +110,9 @@ def _without_legal_form(name: str) -> str:
 
 def is_common(text: str) -> bool:
     """Whether a phrase, such as "Tax invoice no. 5", could come from anyone."""
-    words = (word for word in words_of(text) if word.isalpha() and len(word) > 1)
-    return vocabulary.COMMON_WORDS.issuperset(words)
+    words = (word for word in words_of(text.replace(".", " ")) if word.isalpha() and len(word) > 1)
+    is_acronym = re.search(r"(?:[A-Z]\.){3}", text)
+    return vocabulary.COMMON_WORDS.issuperset(words) and not is_acronym
 
 
 def is_title(text: str) -> bool:

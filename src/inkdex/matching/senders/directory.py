@@ -49,6 +49,7 @@ CERTAIN = 4.5  # weight, from two fields, after which no more lines are read
 SUGGESTED = 1.5
 ALIKE = 0.72  # similarity from which two cues may be one, misread, and so do not disagree
 MOST_OWNERS = 8  # of a cue that could still be one sender's name, and small print to the others
+STRANGE = 0.65  # similarity below which no misreading explains a name
 BLOCK = 4  # characters at either end of a key, one of which a misreading must leave whole
 NAMES = ("company", "name")
 EXCLUSIVE: frozenset[CueKind] = frozenset({"logo", "company", "printed", "tax", "bank"})
@@ -118,7 +119,7 @@ class Directory:
         """Whether no sender has words that are even like these."""
         near = self._near(cue.key)
         similarity = Levenshtein.normalized_similarity
-        return not process.extractOne(cue.key, near, scorer=similarity, score_cutoff=0.5)
+        return not process.extractOne(cue.key, near, scorer=similarity, score_cutoff=STRANGE)
 
     def decide(self, cues: Sequence[Cue]) -> Verdict:
         support: dict[str, dict[tuple[str, str], Reason]] = defaultdict(dict)

@@ -10,8 +10,8 @@ from inkdex.matching.senders.letterhead import Letterhead
 from inkdex.reading.page import Source
 
 # Characters that OCR reads of the head, and of the foot, before it gives up on a page where
-# nothing is known. A name, a note above it and an address take about 110.
-FIRST_PAGE = (130, 60)
+# nothing is known. A name and an address take about 90.
+FIRST_PAGE = (100, 50)
 LATER_PAGE = (40, 0)
 MORE_IF_PROMISING = 3  # times as many, once something is known
 
