@@ -8,26 +8,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from pathvalidate import is_valid_filename, sanitize_filename
+from pathvalidate import FileNameSanitizer, FileNameValidator
 from pathvalidate.handler import ReservedNameHandler
 
 # File systems allow 255 bytes. The rest is for a number, a page range, a hash and the suffix.
 MAX_NAME_BYTES, MAX_STEM_BYTES, MAX_SUFFIX_BYTES = 120, 200, 20
 BIDI_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")  # legal, but they disguise a name
 CONSOLE_DEVICES = ("CONIN$", "CONOUT$")  # reserved on Windows, and unknown to pathvalidate
+_SANITIZER = FileNameSanitizer(
+    MAX_NAME_BYTES, fs_encoding="utf-8", reserved_name_handler=ReservedNameHandler.as_is
+)
+_VALIDATOR = FileNameValidator(additional_reserved_names=CONSOLE_DEVICES)
 
 
 def legal_name(name: str) -> str:
     """Replace forbidden characters by `_`, and put one before a device's or an option's name."""
-    cleaned = sanitize_filename(
-        BIDI_CONTROLS.sub("_", name),
-        replacement_text="_",
-        max_len=MAX_NAME_BYTES,
-        fs_encoding="utf-8",
-        reserved_name_handler=ReservedNameHandler.as_is,
-    ).strip(". ")
+    cleaned = str(_SANITIZER.sanitize(BIDI_CONTROLS.sub("_", name), "_")).strip(". ")
     root = cleaned.partition(".")[0].rstrip()
-    usable = is_valid_filename(root, additional_reserved_names=CONSOLE_DEVICES)
+    usable = _VALIDATOR.is_valid(root)
     return cleaned if usable and not cleaned.startswith("-") else "_" + cleaned
 
 

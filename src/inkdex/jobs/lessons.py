@@ -102,8 +102,8 @@ def _is_document(layout: Layout) -> bool:
     count = len(rows(lines)) if is_sheet or height > 0.8 * width else 0
     is_fine = is_sheet and usual_height(lines) < SMALL_PRINT * max(layout.size)
     # Hatching and flourishes make lines too, but neither legible ones nor a page full.
-    return count >= 2 * MANY_ROWS or (
-        (count >= MANY_ROWS or is_fine) and any(line.words for line in lines[:8])
+    return (is_sheet and count >= 2 * MANY_ROWS) or (
+        (count >= MANY_ROWS or is_fine) and any(len(line.words) > 4 for line in lines[:8])
     )
 
 
