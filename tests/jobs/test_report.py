@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from samples import crop, known, sample, save
+from samples import crop, known, sample, save, typed
 from signing import as_pdf, signed
 
 pytestmark = pytest.mark.filterwarnings("ignore::cryptography.utils.CryptographyDeprecationWarning")
@@ -88,3 +88,11 @@ def test_a_report_without_an_index_replaces_no_file(run, tmp_path):
     (tmp_path / "r.csv").write_text("earlier")
     run("report", "--csv", "r.csv", status=1)
     assert (tmp_path / "r.csv").read_text() == "earlier"
+
+
+def test_a_sender_without_a_logo_is_told_by_its_print(fresh, tmp_path):
+    for name in ("Harbour Mill Ltd", "Quarry Works Ltd"):
+        (tmp_path / f"{name}.pdf").write_bytes(typed((name, 72, 60, 20), ("Invoice", 72, 300, 11)))
+    fresh.index([*tmp_path.glob("*.pdf")])
+    fresh.enroll("Mill", printed="Harbour Mill Ltd")
+    assert [row.sender for row in fresh.report()] == ["Mill", None]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from inkdex import jobs
@@ -20,6 +21,9 @@ from inkdex.store.vectors import Scope
 if TYPE_CHECKING:
     from inkdex.matching.clustering import Group
     from inkdex.matching.ranking import Hit
+
+
+ROWS_AT_ONCE = 64  # of a report; other calls on the archive wait meanwhile
 
 
 class Finding(Browsing):
@@ -107,10 +111,11 @@ class Finding(Browsing):
             reporter = jobs.report.Reporter(space)
 
         def rows() -> Iterator[jobs.report.ReportRow]:
-            for file in self.files(folder, after=after):
+            files = self.files(folder, after=after)
+            while some := [*islice(files, ROWS_AT_ONCE)]:
                 with self._opened():
-                    row = reporter.row(file)
-                yield from filter(None, [row])
+                    done = reporter.rows(some)
+                yield from done
 
         return rows()
 

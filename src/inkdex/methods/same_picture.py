@@ -10,10 +10,12 @@ import numpy as np
 from inkdex.marks import size_of
 from inkdex.pixels import VISIBLE_INK, Floats, Gray, Ink, rescale
 
-# The levels are read off `python -m benchmarks.copies SHARED --split train`.
-SAME_PICTURE = 0.87  # least median correlation along the strokes; real repeats stay below 0.8
+# The levels were set on training signatures. `python -m benchmarks.copies` measures them.
+SAME_PICTURE = 0.87  # least median correlation along the strokes; real repeats stay below 0.85
 LEAST_COARSE = 0.62  # correlation of the reduced pictures, below which a pair is not refined
 SIDE = 130  # pixels; the geometric mean of the sides at which signatures are compared
+WINDOW = 3  # pixels; the sigma of the window in which detail is compared
+GRAIN = 2.2  # gray levels of detail that are only noise
 REDUCTION = 3  # times, for the first alignment
 SCALES = np.geomspace(0.75, 1.33, 7)  # that are tried, since the two boxes differ
 ECC_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 3e-3)
@@ -34,26 +36,26 @@ def stroke_correlation(one: Gray, other: Gray) -> float:
         cv2.warpAffine(layer, move, size_of(one), flags=BACKWARDS)
         for layer in (other, _strokes(other), np.ones_like(other))
     )
-    local, own = detail_correlation(one * shared, ink, (3, 3)), _strokes(one)
+    local, own = _detail_correlation(one * shared, ink), _strokes(one)
     along = local[own & shared > 0], local[strokes > 0]
     if len(along[0]) <= own.sum() / 2 or not len(along[1]):
         return 0
     return float(min(map(np.median, along)))
 
 
-def detail_correlation(one: Ink, other: Ink, window: tuple[float, float]) -> Floats:
-    """Normalised cross-correlation round each pixel, in a Gaussian window of these two sigmas.
+def _detail_correlation(one: Ink, other: Ink) -> Floats:
+    """Normalised cross-correlation in a Gaussian window round each pixel.
 
     A difference of Gaussians first keeps the course of the strokes, and drops their weight.
     """
     a, b = (blurred(ink, 0.9) - blurred(ink, 2.5) for ink in (one, other))
-    shared, first, second = (blurred(product, *window) for product in (a * b, a * a, b * b))
-    return np.asarray(shared / np.sqrt(first * second + 25))
+    shared, first, second = (blurred(product, WINDOW) for product in (a * b, a * a, b * b))
+    return np.asarray(shared / np.sqrt(first * second + GRAIN**4))
 
 
-def blurred(image: Floats, across: float, down: float = 0) -> Floats:
-    size = [2 * round(2.5 * sigma) + 1 for sigma in (across, down or across)]
-    return cv2.GaussianBlur(image.astype(np.float32, copy=False), size, across, sigmaY=down)
+def blurred(image: Floats, sigma: float) -> Floats:
+    side = 2 * round(2.5 * sigma) + 1
+    return cv2.GaussianBlur(image.astype(np.float32, copy=False), (side, side), sigma)
 
 
 def _first_guess(one: Ink, other: Ink) -> Floats | None:

@@ -1,22 +1,29 @@
 """Tells whether two pages are scans of one sheet, and not two letters from one template."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from inkdex.marks import size_of
+from inkdex.marks import Box, size_of
 from inkdex.methods.ink import normalise_background
-from inkdex.methods.same_picture import BACKWARDS, blurred, detail_correlation
+from inkdex.methods.same_picture import BACKWARDS, blurred
 from inkdex.pixels import Floats, Ink, Pixels, fit, rescale, to_gray
 
-# The levels are read off `python -m benchmarks.copies SHARED --split train`.
+# The levels were set on the training pages, which hold real rescans and real form letters.
 SIDE = 1000  # pixels at which pages are compared; print is then about 8 pixels high
 FEWEST_MATCHES = 24  # keypoints that must agree on one homography
-WORD = (6, 2.5)  # sigmas of the window in which print is compared, in pixels
-PRINTED = 25  # mean ink, of 255, from which a place holds print
-DIFFERENT = 0.35  # correlation below which two words differ
-MOST_CHANGED = 60  # pixels in one patch; about a word of four letters
+MARGIN = 0.07  # share of each side that is left out: archives print their own numbers there
+TILE = (36, 12)  # pixels; about a word
+SLACK, SLIP = 5, 18  # pixels that a tile is usually out of place, and at most when a feeder slips
+PRINTED = 5  # least root mean square of the gradient in a tile with print, in gray levels a pixel
+# Shares of the median correlation that a tile must reach, within SLACK or else within SLIP.
+NEAR_MATCH, FAR_MATCH = 0.55, 0.75
+ALIKE = 0.5  # least median correlation of the tiles of one sheet
+# One tile that differs sets clean pages apart. Below each of these median correlations, one more
+# must differ next to it, since a blot or a punched hole changes a tile or two.
+WEAR_LEVELS = (0.97, 0.93)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,23 +43,63 @@ class Sheet:
 
 
 def is_same_sheet(one: Sheet, other: Sheet) -> bool:
-    return changed_area(one, other) <= MOST_CHANGED
-
-
-def changed_area(one: Sheet, other: Sheet) -> float:
-    """Pixels in the largest patch where both have print that differs. Infinite if nothing aligns.
+    """False if the two do not align, or have different print in the same place.
 
     What only one of them has does not count: a sheet gains stamps and notes between two scans.
     """
     if (move := _homography(one, other)) is None:
-        return np.inf
-    ink = _unwarped(
-        cv2.warpPerspective(other.ink, move, size_of(one.ink), flags=BACKWARDS), one.ink
+        return False
+    inner = np.zeros_like(other.ink)
+    _inner(inner).cut(inner)[:] = 255
+    ink, inside = (
+        cv2.warpPerspective(layer, move, size_of(one.ink), flags=BACKWARDS)
+        for layer in (other.ink, inner)
     )
-    printed = np.minimum(blurred(one.ink, 3), blurred(ink, 3)) > PRINTED
-    changed = (printed & (detail_correlation(one.ink, ink, WORD) < DIFFERENT)).view(np.uint8)
-    stats = np.asarray(cv2.connectedComponentsWithStats(changed)[2])
-    return float(stats[1:, cv2.CC_STAT_AREA].max(initial=0))
+    # Letters have upright edges, whereas rules and solid areas have none.
+    first, second = (
+        cv2.Sobel(blurred(layer, 1), -1, 1, 0, scale=1 / 8) for layer in (one.ink, ink)
+    )
+
+    def correlation(tile: Box, slack: int) -> float:
+        around = tile.grown(slack, slack).cut(second)
+        return float(cv2.matchTemplate(around, tile.cut(first), cv2.TM_CCORR_NORMED).max())
+
+    peaks = {
+        tile: correlation(tile, SLACK) for tile in _printed_tiles(first, second * (inside > 0))
+    }
+    if not peaks or (usual := np.median([*peaks.values()])) < ALIKE:
+        return False
+    changed = {
+        (tile.x, tile.y)
+        for tile, peak in peaks.items()
+        if peak < NEAR_MATCH * usual and correlation(tile, SLIP) < FAR_MATCH * usual
+    }
+    run = range(1 + sum(usual < level for level in WEAR_LEVELS))
+    return not any(all((x + n * TILE[0], y) in changed for n in run) for x, y in changed)
+
+
+def _printed_tiles(one: Floats, other: Floats) -> Iterator[Box]:
+    """Those in which two pages have edges of about the same strength."""
+    across, down = TILE
+    columns, rows = one.shape[1] // across, len(one) // down
+    strengths = [
+        np.sqrt(
+            (edges[: rows * down, : columns * across] ** 2)
+            .reshape(rows, down, columns, across)
+            .mean(axis=(1, 3))
+        )
+        for edges in (one, other)
+    ]
+    printed = np.minimum(*strengths) > np.maximum(PRINTED, np.maximum(*strengths) / 2)
+    inner = _inner(one)
+    for row, column in np.argwhere(printed).tolist():
+        if (tile := Box(column * across, row * down, *TILE)) & inner == tile:
+            yield tile
+
+
+def _inner(ink: Ink) -> Box:
+    width, height = size_of(ink)
+    return Box(0, 0, width, height).grown(-MARGIN * width, -MARGIN * height)
 
 
 def _homography(one: Sheet, other: Sheet) -> Floats | None:
@@ -65,16 +112,3 @@ def _homography(one: Sheet, other: Sheet) -> Floats | None:
     ends = one.places[[m.queryIdx for m in matches]], other.places[[m.trainIdx for m in matches]]
     move, agreeing = cv2.findHomography(*ends, cv2.USAC_FAST, 5)
     return move if move is not None and np.sum(agreeing) >= FEWEST_MATCHES else None
-
-
-def _unwarped(ink: Ink, onto: Ink) -> Ink:
-    """Undo the slip of a feeder and the curl of paper, by optical flow that is smoothed."""
-    halves = [rescale(layer, 0.5) for layer in (onto, ink)]
-    estimator = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    estimator.setFinestScale(0)
-    weight = np.maximum(*halves).astype(np.float32) + 1e-3
-    at_rest = np.zeros((*weight.shape, 2), np.float32)
-    flow = estimator.calc(halves[0], halves[1], at_rest) * weight[..., None]
-    flow = cv2.blur(flow, (61, 21)) / cv2.blur(weight, (61, 21))[..., None]
-    grid = np.dstack(np.meshgrid(*map(np.arange, size_of(ink)))).astype(np.float32)
-    return cv2.remap(ink, grid + 2 * cv2.resize(flow, size_of(ink)), None, cv2.INTER_LINEAR)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from inkdex.errors import NotFoundError
+from inkdex.jobs.identify import Namer
 from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location
 from inkdex.marks import Box, Kind, Size
@@ -17,6 +18,7 @@ from inkdex.matching.evidence import block_of, certain_marks, is_service
 from inkdex.matching.feedback import StoredFeedback
 from inkdex.matching.naming import current_names
 from inkdex.reading.page import SignatureField
+from inkdex.runtime.batches import FileResult, Meter, Task
 from inkdex.store.certificates import certificates_of
 from inkdex.store.mark_groups import LabelledMark, MarkGroups
 from inkdex.store.records import StoredFile, StoredMark
@@ -58,38 +60,66 @@ class ReportRow:
 
 
 class Reporter:
-    """Brings the marks' names and groups up to date, and then gives one row at a time."""
+    """Brings the marks' names and groups up to date, and then gives rows, a few at a time."""
 
     def __init__(self, space: Workspace) -> None:
         self._space, self._copies = space, Copies(space)
         self._dismissed = StoredFeedback(space).dismissed
-        self._kinds = {name.name: name.kinds for name in space.names.all()}
+        names, examples = space.names.all(), space.names.examples(None)
+        self._kinds = {name.name: name.kinds for name in names}
+        self._senders_have_print = any(name.printed or name.example_documents for name in names)
+        self._picked_logos = {e.name for e in examples if e.kind == "logo" and e.document is None}
         current_names(space)
         self._groups = _current_groups(space)
         _warn_of_gaps(space)
 
-    def row(self, file: StoredFile) -> ReportRow | None:
-        """None if another process has just removed the file."""
-        with suppress(NotFoundError):
-            digest = self._space.lookup.state(file).digest
-            certificates = certificates_of(self._space.database, file.id)
-            marks = [*self._marks(file, certificates)]
-            signers = [
-                *(one.signer for one in certificates if one.intact and not is_service(one.signer)),
-                *(m.label for m in marks if m.kind == "signature" and _is_own(m, certificates)),
-            ]
-            return ReportRow(
-                file.path,
-                digest.hex(),
-                file.pages,
-                _sender(marks),
-                [*dict.fromkeys(filter(None, signers))],
-                [*dict.fromkeys(mark.label for mark in marks if mark.kind == "stamp")],
-                certificates,
-                marks,
-                file.id,
-            )
-        return None
+    def rows(self, files: Sequence[StoredFile]) -> list[ReportRow]:
+        """A file that another process has just removed has none."""
+        rows = []
+        for file in files:
+            with suppress(NotFoundError):
+                rows.append(self._row(file))
+        return self._with_printed_senders(rows) if self._senders_have_print else rows
+
+    def _row(self, file: StoredFile) -> ReportRow:
+        certificates = certificates_of(self._space.database, file.id)
+        marks = [*self._marks(file, certificates)]
+        signers = [
+            *(one.signer for one in certificates if one.intact and not is_service(one.signer)),
+            *(m.label for m in marks if m.kind == "signature" and _is_own(m, certificates)),
+        ]
+        return ReportRow(
+            file.path,
+            self._space.lookup.state(file).digest.hex(),
+            file.pages,
+            logo.name if (logo := _heading_logo(marks)) else None,
+            [*dict.fromkeys(filter(None, signers))],
+            [*dict.fromkeys(mark.label for mark in marks if mark.kind == "stamp")],
+            certificates,
+            marks,
+            file.id,
+        )
+
+    def _with_printed_senders(self, rows: Sequence[ReportRow]) -> list[ReportRow]:
+        """The index keeps no print, so read first pages as `identify` does.
+
+        A logo that the user picked needs no reading. A file that is missing keeps its logo's name.
+        """
+        space, by_path = self._space, {row.path: row for row in rows}
+        tasks = [Task(row.path, None, [1]) for row in rows if row.sender not in self._picked_logos]
+        with Namer(space, None) as namer:
+            work, shortcut = namer.inspector.page_alone, namer.inspector.text_layer
+            for read in space.reader.each_file(
+                tasks, work, Meter(len(tasks), None), shortcut=shortcut
+            ):
+                if isinstance(read, FileResult) and read.pages:
+                    row, name = by_path[read.path], namer.name(read.pages[0]).verdict.name
+                    logo = _heading_logo(row.marks)
+                    if read.state.digest.hex() == row.sha256 and (
+                        name or (logo and logo.page == 1)
+                    ):
+                        by_path[read.path] = replace(row, sender=name)
+        return [*by_path.values()]
 
     def _marks(
         self, file: StoredFile, certificates: Sequence[SignatureField]
@@ -125,10 +155,10 @@ def _is_own(mark: ReportedMark, certificates: Sequence[SignatureField]) -> bool:
     return bool(mark.name or not block or is_service(block.signer))
 
 
-def _sender(marks: Sequence[ReportedMark]) -> str | None:
-    """The name of the highest named logo on the first page that has any logo."""
+def _heading_logo(marks: Sequence[ReportedMark]) -> ReportedMark | None:
+    """The highest named logo on the first page that has any logo."""
     logos = [mark for mark in marks if mark.kind == "logo"]
-    return next((logo.name for logo in logos if logo.name and logo.page == logos[0].page), None)
+    return next((logo for logo in logos if logo.name and logo.page == logos[0].page), None)
 
 
 def _current_groups(space: Workspace) -> MarkGroups:
