@@ -29,6 +29,10 @@ def identity(name, key=RSA_KEY):
     )
 
 
+def with_xref(content):
+    return io.BytesIO(content.replace(b">>\n%%EOF", b"/Size 9>>\nstartxref\n0\n%%EOF"))
+
+
 def _updating(content):
     return IncrementalPdfFileWriter(io.BytesIO(content), strict=False)
 

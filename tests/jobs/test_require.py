@@ -1,12 +1,19 @@
 import csv
+import io
 
 import numpy as np
 import pytest
 from PIL import Image
-from samples import known, sample, save
-from signing import as_pdf, signed, with_empty_field, with_timestamp
+from pypdf import PdfReader, PdfWriter
+from samples import known, pdf, sample, save, typed
+from signing import as_pdf, signed, with_empty_field, with_timestamp, with_xref
 
-from inkdex import Box
+from inkdex import Box, Mark, SignatureField
+from inkdex.matching.evidence import Sighting, tally
+from inkdex.methods import load_method
+from inkdex.reading.documents import opened
+from inkdex.reading.files import on_disk
+from inkdex.store.records import MarkRecord
 from inkdex.synthetic.letters import design
 
 pytestmark = pytest.mark.filterwarnings("ignore::cryptography.utils.CryptographyDeprecationWarning")
@@ -76,6 +83,43 @@ def test_one_party_signing_twice_counts_once(fresh, tmp_path):
 def test_two_parties_side_by_side_are_two(fresh):
     page = with_second_signature(sample(1, signature=1), 2)
     assert fresh.verify(page, require="signature")[0].counted == {"signature": 2}
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_signature_that_shows_through_the_sheet_is_not_a_second_one(fresh, tmp_path, axis):
+    front = sample(1, signature=1).image
+    back = 255 - (255 - np.flip(front, axis)) // 3
+    (found,) = fresh.verify(save(tmp_path / "a.tif", back, front), require="signature")
+    assert [one.page for one in found.evidence] == [2]
+
+
+def test_script_that_a_pdf_sets_in_type_counts_only_under_a_service(tmp_path):
+    (tmp_path / "typed.pdf").write_bytes(typed(("Yours faithfully", 72, 600, 24)))
+    with on_disk(tmp_path / "typed.pdf") as file, opened(file) as source:
+        mark = Mark("signature", source.text(1)[0].box.grown(6, 6), 0.9)
+        record = MarkRecord(mark, b"", np.ones((1, 256), np.float32) / 16)
+        sighting = Sighting.on(source, source.page(1, draft=True), record)
+    service = SignatureField("signature", "", 1, None, "DocuSign", intact=True)
+    counted = [
+        tally(load_method("learned"), "signature", [sighting], fields, {1: sighting.page_size})
+        for fields in ([], [service])
+    ]
+    assert [[one.how for one in found.evidence] for found in counted] == [
+        [],
+        ["certificate", "ink"],
+    ]
+
+
+def test_a_scans_text_layer_does_not_make_its_signature_type(check):
+    page = sample(1, signature=1)
+    (left, bottom, _, top), scan = (
+        round_signature(page),
+        PdfWriter(clone_from=io.BytesIO(as_pdf(page))),
+    )
+    layer = pdf(f"BT 3 Tr /F {top - bottom} Tf {left} {bottom + 5} Td (HHHHHHHH) Tj ET")
+    scan.pages[0].merge_page(PdfReader(with_xref(layer)).pages[0])
+    scan.write(file := io.BytesIO())
+    assert check(file.getvalue()).ok
 
 
 @pytest.mark.parametrize("box", [None, BLOCK])
@@ -171,3 +215,16 @@ def test_the_real_signed_files_are_signed(fresh, shared_data):
         names = [row["file"] for row in csv.DictReader(listing) if int(row["certificates"])]
     checks = fresh.verify([shared_data / "documents/files" / n for n in names], require="signature")
     assert len(checks) >= 5 and all(check.ok for check in checks)
+
+
+@pytest.mark.parametrize(
+    ("file", "kind", "count"),
+    [
+        ("cases/bleed-through.pdf", "signature", 1),
+        ("cases/signature-widget-no-acroform.pdf", "signature", 1),
+        ("documents/files/d235.pdf", "signature", 4),
+        ("documents/files/d237.pdf", "signature", 1),
+    ],
+)
+def test_files_that_were_miscounted(fresh, shared_data, file, kind, count):
+    assert fresh.verify(shared_data / file, require=kind)[0].counted == {kind: count}

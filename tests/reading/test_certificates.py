@@ -15,17 +15,13 @@ from pyhanko.sign import signers
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 from pypdf import PdfWriter
 from samples import pdf
-from signing import RSA_KEY, identity, signed, with_timestamp
+from signing import RSA_KEY, identity, signed, with_timestamp, with_xref
 
 from inkdex.marks import Box
 from inkdex.reading.documents import opened
 from inkdex.reading.files import on_disk
 
 pytestmark = pytest.mark.filterwarnings("ignore::cryptography.utils.CryptographyDeprecationWarning")
-
-
-def with_xref(content):
-    return io.BytesIO(content.replace(b">>\n%%EOF", b"/Size 9>>\nstartxref\n0\n%%EOF"))
 
 
 def contract(extra="", password=None):

@@ -15,7 +15,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location, PathLike
 from inkdex.marks import Box, Kind, Size
 from inkdex.matching import verification
-from inkdex.matching.evidence import Evidence, Sighting, certain_marks, is_type, tally
+from inkdex.matching.evidence import Evidence, Sighting, certain_marks, tally
 from inkdex.matching.verification import Outcome, Verdict, judge_document, judge_page
 from inkdex.methods import load_method, require_marks
 from inkdex.methods.comparison import Comparison
@@ -91,11 +91,7 @@ def _inspect(method_name: str, demand: Demand, source: Source | None, page: Page
     else:
         marks = describe_marks(method_name, page)
     certain = certain_marks(method, (one.mark for one in marks if one.mark.kind in demand.counts))
-    sightings = [
-        Sighting(page.number, one, bool(source and is_type(source, page.number, one.mark.box)))
-        for one in marks
-        if one.mark in certain
-    ]
+    sightings = [Sighting.on(source, page, one) for one in marks if one.mark in certain]
     fields = source.signature_fields() if source and page.number == 1 else ()
     return _Inspected(page.size, outcome, sightings, fields)
 
