@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from threading import Thread
 from urllib.parse import urlsplit
 
 import httpx
@@ -42,6 +43,35 @@ def serving(index, *flags):
             yield client
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in (log := process.stderr.read()), log
+
+
+@contextmanager
+def in_thread(app, **options):
+    """Serves an ASGI app from this process, which is far cheaper to start. Yields the port."""
+    import uvicorn
+
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", **options))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (thread := Thread(target=server.run, args=([listener],))).start()
+        try:
+            eventually(lambda: server.started)
+            yield listener.getsockname()[1]
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def hosting(index, *hosts, token=None):
+    """Like `serving`, but in this process, so that all servers share their workers."""
+    from inkdex.web import Access, Settings, create_app
+
+    access = Access.of("127.0.0.1", token, hosts)
+    with in_thread(create_app(Settings(index, "learned", ()), access)) as port:
+        base = f"http://127.0.0.1:{port}"
+        with httpx.Client(base_url=base, timeout=120, trust_env=False) as client:
+            client.address, client.access = access.address(port), access
+            yield client
 
 
 @contextmanager

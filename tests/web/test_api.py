@@ -9,7 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
 from samples import crop, known, png, save
-from servers import finished, serving
+from servers import finished, hosting, serving
 
 from inkdex.web import Access, Settings, schemas
 from inkdex.web.app import create_app
@@ -148,7 +148,7 @@ def test_indexing_exports_and_hostile_file_names(tmp_path, letters):
     names = ['=1+1 "x"\n;.png', os.fsdecode(b"caf\xe9.png"), "deep/SAME.png", "same.png"]
     for number, name in enumerate(names):
         save(scans / name, known("a1.png").image[number:])
-    with serving(tmp_path / "index") as client:
+    with hosting(tmp_path / "index") as client:
         query = upload("query", png(crop("logo", 2)), "=cmd.png")
         assert client.post("/api/search", files=query).status_code == 409
         job = finished(client, client.post("/api/jobs/index", data={"folder": scans}))
@@ -183,7 +183,7 @@ def test_what_replaces_an_indexed_file_is_not_served(tmp_path, letters, fresh):
     fresh.index(scan)
     os.remove(scan)
     os.symlink(letters / "c1.png", scan)
-    with serving(fresh.folder) as client:
+    with hosting(fresh.folder) as client:
         for path in ("original", "pages/1/image"):
             assert "has changed" in client.get(f"/api/files/1/{path}").json()["detail"]
         assert client.get("/api/marks/1/picture").status_code == 200

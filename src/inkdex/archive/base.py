@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,6 +51,13 @@ class Base:
             if self._space:
                 self._space.database.close()
             self._space = None
+
+    def add_password(self, password: str) -> None:
+        """Try one more password on every locked PDF."""
+        with self._lock:
+            passwords = (*self._reader.passwords, *as_passwords(password))
+            self._reader = replace(self._reader, passwords=passwords)
+            self.close()
 
     def __enter__(self) -> Self:
         return self

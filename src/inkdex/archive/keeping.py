@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 
 from inkdex import jobs
@@ -13,6 +13,7 @@ from inkdex.locations import Location, PathLike, absolute, local_path, locate
 from inkdex.methods.networks import PROVIDERS, Device
 from inkdex.reading.folders import Walk
 from inkdex.runtime import watching
+from inkdex.store.jobs import Jobs
 
 
 class Keeping(Base):
@@ -68,6 +69,19 @@ class Keeping(Base):
         """Point the files that were below `old` to the same files below `new`."""
         with self._opened() as space:
             return jobs.indexing.relocate(space, old, new)
+
+    def remove_moved(self, folder: PathLike) -> int:
+        """Take out the files that have left their place, and whose content is now in `folder`."""
+        with self._opened() as space:
+            copies = space.lookup.copies_elsewhere(absolute(folder))
+            moved = [*filter(jobs.originals.has_left, copies)]
+            return jobs.indexing.remove(space, moved) if moved else 0
+
+    @contextmanager
+    def job_log(self) -> Iterator[Jobs]:
+        """For a `with` block: the jobs that the web app keeps in the index."""
+        with self._opened() as space:
+            yield space.jobs.opened()
 
     def link(self, name: str, url: str) -> None:
         """Record the address of what a name stands for in another system."""

@@ -1,15 +1,31 @@
 """Reads the scans themselves, for a viewer or an export."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inkdex.errors import UnreadableError, UsageError
-from inkdex.locations import Location
-from inkdex.marks import Box
+from inkdex.locations import Location, PathLike, locate
+from inkdex.marks import Box, Mark, Size, size_of
+from inkdex.methods.interface import Method
 from inkdex.pixels import Pixels, shrink
-from inkdex.reading.documents import ImageLike, read_page
+from inkdex.reading.documents import ImageLike, opened, read_page
 from inkdex.reading.files import FileState, on_disk
+from inkdex.runtime.batches import Reader
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A page of a file that need not be indexed."""
+
+    page: int
+    pages: int
+    """Of the whole file."""
+    page_size: Size
+    marks: list[Mark]
+    """The clear ones."""
 
 
 @contextmanager
@@ -34,3 +50,25 @@ def render(
     if box and not (pixels := box.cut(pixels)).size:
         raise UsageError("The box lies outside the page.")
     return shrink(pixels, side)
+
+
+def count_pages(passwords: Sequence[str], path: PathLike) -> int:
+    with on_disk(locate(path)) as file, opened(file, passwords) as source:
+        return len(source)
+
+
+def preview(path: PathLike, number: int, pages: int, reader: Reader, method: Method) -> Preview:
+    page = reader.page(path, number)
+    marks = [
+        replace(mark, box=mark.box.reframed(size_of(page.image), page.size))
+        for mark in method.detect(page.image, method.sure)
+    ]
+    return Preview(number, pages, page.size, marks)
+
+
+def has_left(path: Location) -> bool:
+    """Whether a file is gone from a disk that is there. An empty folder may be a mount point."""
+    if not isinstance(path, Path) or os.path.lexists(path):
+        return False
+    nearest = next(folder for folder in path.parents if os.path.isdir(folder))
+    return os.access(nearest, os.R_OK | os.X_OK) and bool(os.listdir(nearest))

@@ -46,12 +46,15 @@ class Lookup:
         return outermost
 
     def files(
-        self, folder: PathLike | None, after: Location | None, limit: int
+        self, folder: PathLike | None, after: Location | None, limit: int, named: str = ""
     ) -> list[StoredFile]:
-        query = f"{FILES} WHERE path > ? AND path < ? ORDER BY path LIMIT ?"
+        """`named` is a part of the path, in any letter case."""
+        query = f"{FILES} WHERE path > ? AND path < ? AND CAST(path AS TEXT) GLOB ?"
+        query += " ORDER BY path LIMIT ?"
+        pattern = f"*{''.join(map(_in_any_case, named))}*"
         start, rows = os.fsencode(after or ""), list[Any]()
         for low, high in [EVERYWHERE] if folder is None else map(span, self.places(folder)):
-            rows += self._db.rows(query, max(low, start), high, limit - len(rows))
+            rows += self._db.rows(query, max(low, start), high, pattern, limit - len(rows))
         return [StoredFile(file, locate(raw), pages) for file, raw, pages in rows]
 
     def file(self, file: int) -> StoredFile:
@@ -76,6 +79,22 @@ class Lookup:
                 break
             low = span(locate(folders.pop()))[1] if len(folders) == 1 else rows[-1][0]
         return [*map(locate, sorted(found))]
+
+    def folders_named(self, name: str, limit: int) -> list[Location]:
+        """The folders whose paths end in a name, or in a few."""
+        part = os.fsencode(os.sep + name.strip(os.sep) + os.sep)
+        query = "SELECT path FROM files WHERE path > ? AND instr(path, ?) ORDER BY path LIMIT 1"
+        found, low = list[Location](), b""
+        while len(found) < limit and (raw := self._db.value(query, low, part)):
+            found.append(locate(raw[: raw.index(part) + len(part) - 1]))
+            low = span(found[-1])[1]
+        return found
+
+    def copies_elsewhere(self, folder: Location) -> list[Location]:
+        """The files outside a folder whose content is also below it."""
+        query = "SELECT path FROM files WHERE NOT (path >= ?1 AND path < ?2)"
+        query += " AND digest IN (SELECT digest FROM files WHERE path >= ?1 AND path < ?2)"
+        return [*map(locate, self._db.column(query, *span(folder)))]
 
     def page(self, file: int, number: int, layer: Layer, min_score: float) -> StoredPage:
         path = self.file(file).path
@@ -109,12 +128,16 @@ class Lookup:
         png: bytes | None = self._db.value("SELECT png FROM pictures WHERE mark = ?", mark)
         return png
 
-    def picture(self, mark: int) -> Pixels:
-        """In colour, if the mark has any."""
+    def encoded_picture(self, mark: int) -> bytes:
+        """A JPEG if the mark has colour, else a PNG."""
         query = "SELECT coalesce(colour, png) FROM pictures WHERE mark = ?"
         if (encoded := self._db.value(query, mark)) is None:
             raise NotFoundError(f"The index has no mark {mark}.")
-        return np.asarray(Image.open(io.BytesIO(encoded)))
+        return bytes(encoded)
+
+    def picture(self, mark: int) -> Pixels:
+        """In colour, if the mark has any."""
+        return np.asarray(Image.open(io.BytesIO(self.encoded_picture(mark))))
 
     def uncovered(self, layer: Layer) -> list[Location]:
         """The files that only other layers hold whole."""
@@ -145,3 +168,9 @@ class Lookup:
         """For each method that has a layer."""
         query = "SELECT method, (SELECT count(*) FROM marks WHERE layer = layers.id) FROM layers"
         return dict(self._db.rows(query))
+
+
+def _in_any_case(letter: str) -> str:
+    """A GLOB pattern. SQLite's LIKE ignores case in ASCII only."""
+    cases = {case for case in (letter, letter.lower(), letter.upper()) if len(case) == 1}
+    return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter

@@ -10,7 +10,7 @@ from inkdex.web.access import Access
 from inkdex.web.app import create_app
 from inkdex.web.service import Settings
 
-__all__ = ["Access", "Settings", "serve"]
+__all__ = ["Access", "Settings", "create_app", "serve"]
 GRACE = 5  # seconds that open requests get after Ctrl-C
 
 

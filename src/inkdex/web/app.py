@@ -18,12 +18,23 @@ from starlette.exceptions import HTTPException
 
 from inkdex import InkdexError
 from inkdex.web.access import Access, Guard
-from inkdex.web.routes import background, library, marks, names
-from inkdex.web.service import Service, Settings, answer
-from inkdex.web.uploads import MOST_TEXT, status_of
+from inkdex.web.refusals import explain
+from inkdex.web.routes import checks, groups, indexing, jobs, library, marks, names, scans, sorting
+from inkdex.web.service import Service, Settings
+from inkdex.web.uploads import MOST_TEXT
 
 STATIC = Path(__file__).with_name("static")
-VIEWS = ("", "search", "library", "discover", "names", "review", "verify", "sort", "check")
+VIEWS = (
+    *("", "search", "library", "discover", "names", "review", "verify", "sort", "check"),
+    *("report", "jobs", "docs", "files/{file}/pages/{page}", "uploads/{upload}/pages/{page}"),
+    "jobs/{job}/documents/{number}/pages/{page}",
+)
+TASKS = {
+    "index": indexing.TASK,
+    "discover": groups.TASK,
+    "sort": sorting.TASK,
+    "verify": checks.TASK,
+}
 # Windows takes these from its registry, where other programs change them.
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 POLICY = (
@@ -33,16 +44,14 @@ POLICY = (
 
 
 def create_app(settings: Settings, access: Access) -> Guard:
-    service = Service(settings, access)
-    service.archive.index([])  # makes an index that is missing, and updates an old one
+    service = Service(settings, access, TASKS)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         (warming := Thread(target=_warm_up, args=(service,))).start()
         yield
         warming.join()
-        service.jobs.close()
-        service.archive.close()
+        service.close()
 
     app = FastAPI(
         title="inkdex",
@@ -53,14 +62,14 @@ def create_app(settings: Settings, access: Access) -> Guard:
         lifespan=lifespan,
         max_body_size=MOST_TEXT,
         exception_handlers=dict.fromkeys(
-            (InkdexError, HTTPException, RequestValidationError), _explain
+            (InkdexError, HTTPException, RequestValidationError), explain
         ),
     )
     app.state.service = service
-    for routes in (marks, library, names, background):
+    for routes in (marks, library, scans, names, indexing, groups, sorting, checks, jobs):
         app.include_router(routes.router, prefix="/api")
     shell = _page((STATIC / "index.html").read_text("utf-8"))
-    for view in (*VIEWS, "docs", "files/{file}/pages/{page}"):
+    for view in VIEWS:
         app.add_route(f"/{view}", shell, include_in_schema=False)
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -78,17 +87,6 @@ def _page(html: str) -> Callable[[Request], Awaitable[Response]]:
         return HTMLResponse(html, headers={"Content-Security-Policy": policy})
 
     return send
-
-
-async def _explain(_: Request, error: Exception) -> Response:
-    """Every refusal is a status and one sentence."""
-    if isinstance(error, InkdexError):
-        return answer({"detail": str(error)}, status_of(error))
-    if isinstance(error, HTTPException):
-        return answer({"detail": error.detail}, error.status_code)
-    assert isinstance(error, RequestValidationError)
-    faults = (f"{'.'.join(map(str, e['loc'][1:]))}: {e['msg']}" for e in error.errors()[:5])
-    return answer({"detail": "; ".join(faults)}, 422)
 
 
 def _warm_up(service: Service) -> None:

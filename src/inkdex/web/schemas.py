@@ -76,8 +76,10 @@ class Check(BaseModel):
 
 class Job(BaseModel):
     id: str
-    task: Literal["index", "discover", "sort", "verify"]
-    state: Literal["waiting", "running", "done", "failed", "stopped"]
+    task: str = Field(description="index, discover, sort, verify or report")
+    state: Literal["waiting", "running", "interrupted", "stopped", "done", "failed"]
+    request: dict[str, object]
+    created: float = Field(description="Seconds since 1970")
     progress: Progress | None
     error: str | None
     result: object

@@ -1,24 +1,29 @@
 """What the routes share: the archive, the background jobs, and the ways of answering."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+import os
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Annotated
 from urllib.parse import quote
+from zipfile import ZipFile
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import StreamingResponse
 from PIL import Image
 from pydantic import Field
 
-from inkdex import Archive, Progress, to_json
+from inkdex import Archive, Progress, UnreadableError, to_json, write_csv
 from inkdex.web.access import Access
-from inkdex.web.jobs import Jobs
+from inkdex.web.jobs import Jobs, Task
+from inkdex.web.wording import Wording
 
 Id = Annotated[int, Field(ge=1, lt=2**53)]
 CHUNK = 1 << 18  # bytes of a download at a time
+LEFT_OUT = "inkdex-left-out.csv"
 
 
 @dataclass(frozen=True)
@@ -27,23 +32,58 @@ class Settings:
     method: str
     passwords: Sequence[str] = field(repr=False)
 
-    def open(self, progress: Callable[[Progress], None] | None = None) -> Archive:
-        """Calls on one archive take turns, so anything slow opens its own."""
-        return Archive(
-            self.folder,
-            method=self.method,
-            passwords=self.passwords,
-            progress=progress,
-            serving=True,
-        )
-
 
 class Service:
-    def __init__(self, settings: Settings, access: Access) -> None:
-        self.open, self.access = settings.open, access
-        self.archive = settings.open()
+    def __init__(self, settings: Settings, access: Access, tasks: Mapping[str, Task]) -> None:
+        self._settings, self.access = settings, access
+        self.archive = self.open()
         """For calls that take milliseconds."""
-        self.jobs = Jobs(settings.open)
+        self.archive.index([])  # makes an index that is missing, and updates an old one
+        self._is_writable = os.access(self.archive.folder, os.W_OK)
+        self._folder = self.archive.folder / "web" if self._is_writable else Path(mkdtemp())
+        self.scratch = self._folder.resolve() / "scratch"
+        """For what no job owns. It is emptied at both ends of a run, so also after a crash."""
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(0o700, parents=True, exist_ok=True)
+        self.jobs = Jobs(self.open, self.scratch.with_name("jobs"), tasks)
+        self.wording = Wording(self.scratch.parent)
+
+    def open(self, progress: Callable[[Progress], None] | None = None) -> Archive:
+        """Calls on one archive take turns, so anything slow opens its own."""
+        folder, method = self._settings.folder, self._settings.method
+        passwords = self._settings.passwords
+        return Archive(folder, method=method, passwords=passwords, progress=progress, serving=True)
+
+    def add_password(self, password: str) -> None:
+        self._settings = replace(self._settings, passwords=(*self._settings.passwords, password))
+        self.archive.add_password(password)
+
+    def written(self, write: Callable[[Path], object], name: str, media_type: str) -> Response:
+        with TemporaryDirectory(dir=self.scratch, ignore_cleanup_errors=True) as folder:
+            write(Path(folder, name))
+            return download(Path(folder, name), name, media_type)
+
+    def zipped(
+        self, write: Callable[[Path], object], name: str, left_out: Sequence[UnreadableError]
+    ) -> Response:
+        """A ZIP, in which a table names the files that were left out, and a header counts them."""
+        rows = [(self.wording.path(e.path), self.wording.message(e.cause)) for e in left_out]
+
+        def write_with_table(to: Path) -> None:
+            write(to)
+            if rows:
+                write_csv(table := to.with_name(LEFT_OUT), ("path", "cause"), rows)
+                with ZipFile(to, "a") as bundle:
+                    bundle.write(table, LEFT_OUT)
+
+        response = self.written(write_with_table, name, "application/zip")
+        response.headers["Inkdex-Left-Out"] = str(len(rows))
+        return response
+
+    def close(self) -> None:
+        self.jobs.close()
+        self.archive.close()
+        shutil.rmtree(self.scratch if self._is_writable else self._folder, ignore_errors=True)
 
 
 async def _service(request: Request) -> Service:
@@ -76,9 +116,3 @@ def download(path: Path, name: str, media_type: str = "application/octet-stream"
 
     disposition = f"attachment; filename*=utf-8''{quote(name, safe='', errors='replace')}"
     return StreamingResponse(chunks(), 200, {"Content-Disposition": disposition}, media_type)
-
-
-def written(write: Callable[[Path], None], name: str, media_type: str) -> Response:
-    with TemporaryDirectory(prefix="inkdex-", ignore_cleanup_errors=True) as folder:
-        write(Path(folder, name))
-        return download(Path(folder, name), name, media_type)

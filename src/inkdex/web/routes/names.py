@@ -54,11 +54,29 @@ def remove_example(service: Served, example: Id) -> None:
     service.archive.remove_example(example)
 
 
+@router.get("/example-documents")
+def example_documents(service: Served, name: str) -> Response:
+    """The whole documents that teach a name, each with the cues that were learned from it."""
+    return answer(service.archive.example_documents(name))
+
+
+@router.delete("/example-documents/{document}", status_code=204)
+def remove_example_document(service: Served, document: Id) -> None:
+    service.archive.remove_example_document(document)
+
+
 @router.get("/review")
 def review(service: Served, before: Id | None = None, limit: Limit = 60) -> Response:
     """Indexed marks that get no name, newest first. For more, pass the last mark as `before`."""
     with service.open() as archive:
         return answer(list(islice(archive.review(before=before), limit)))
+
+
+@router.get("/review/count")
+def count_unnamed(service: Served) -> int:
+    """The number of marks that await review. It takes a look at every mark."""
+    with service.open() as archive:
+        return archive.count_unnamed()
 
 
 @router.get("/decisions")

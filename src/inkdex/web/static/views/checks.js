@@ -1,22 +1,23 @@
 // Two faces of one job: does the mark agree with a name's, and is any mark lacking?
-import { get, post, useJob, useLoad } from "../api.js";
+import { download, nameLink, pageImage, pageLink } from "../api.js";
+import { useNames } from "../hooks.js";
 import { html } from "../preact.js";
-import { address, amend, go } from "../router.js";
+import { address, amend } from "../router.js";
 import {
+  Action,
   Empty,
-  Failures,
   Heading,
-  JobState,
+  Items,
   Loaded,
+  NamesTabs,
   NoNames,
   Picture,
-  Select,
-  Source,
-  Tabs,
   counted,
   fileName,
-  useShown,
-} from "../widgets.js";
+} from "../widgets/basics.js";
+import { Source } from "../widgets/files.js";
+import { Select } from "../widgets/forms.js";
+import { JobState, LeftOutOfJob, RecentJobs, sourceOf, startJob } from "../widgets/jobs.js";
 
 const VERDICTS = {
   altered: "A detail differs by more than wear.",
@@ -25,113 +26,123 @@ const VERDICTS = {
   alike: "The signature looks like the examples. It may still be copied or forged.",
   consistent: "It differs from an example by no more than wear.",
 };
-const REQUIREMENTS = [
-  ["signature", "A signature"],
-  ["stamp", "A stamp"],
-  ["signature,stamp", "A signature and a stamp"],
-  ["signature,signature", "Two signers"],
-  ["logo", "A logo"],
-];
+const REQUIREMENTS = {
+  signature: "A signature",
+  stamp: "A stamp",
+  "signature,stamp": "A signature and a stamp",
+  "signature,signature": "Two signers",
+  logo: "A logo",
+};
 
-const starter = (fields) => async (source) =>
-  go(
-    address(location.pathname, {
-      ...fields,
-      job: (await post("/jobs/verify", { ...fields, ...source })).id,
-    }),
-  );
-
-const Document = ({ job, number, path }) =>
-  html`<a class="clip" href="/api/jobs/${job}/documents/${number}/image" target="_blank" title=${path}><b>${fileName(path)}</b></a>`;
-
-function Outcome({ id, children }) {
-  return html`<${JobState} job=${useJob(id)} doing="Checking">${({ documents, failures }) => html`
-    <${Failures} failures=${failures} />
+/** `asked` says what was checked, and `children` draws the checks. Unread files are not in order. */
+function Outcome({ job, asked, again, children }) {
+  const { documents, failures, passed_over_files: others, not_indexed } = job.result;
+  const total = documents.length + failures.length + others.length + not_indexed;
+  const checks = documents.map((one, n) => ({ ...one, job: job.id, document: n + 1 }));
+  return html`
     <div class="toolbar">
-      <h2>${documents.filter(({ ok }) => ok).length} of ${counted(documents.length, "document")} in order</h2>
-      <a class="button" href=${location.pathname}>Check others</a>
+      <div>
+        <h2>${total ? `${checks.filter(({ ok }) => ok).length} of ${counted(total, "file")} in order` : "No files"}</h2>
+        <p class="muted path">${asked} · ${sourceOf(job.request)}</p>
+      </div>
+      <${Action} onClick=${() => download(`/jobs/${job.id}/checks.csv`, {}, "checks.csv")}>Export CSV<//>
+      <a class="button" href=${address(location.pathname, again)}>Check others</a>
     </div>
-    ${children(documents.map((one, n) => ({ ...one, job: id, number: n + 1 })))}`}<//>`;
+    <${LeftOutOfJob} job=${job} />
+    ${checks.length ? children(checks) : html`<${Empty} title="Nothing was checked">There was no document that could be read.<//>`}`;
 }
 
 export function Verify({ query }) {
-  const names = useLoad(() => get("/names"), []);
+  const outcome = (job) => {
+    const { name } = job.result;
+    const asked = html`Expected the mark of ${name ? html`<a href=${nameLink(name)}>${name}</a>` : job.request.name}`;
+    return html`<${Outcome} job=${job} asked=${asked} again=${{ name }}>${(checks) => html`<${Verdicts} checks=${checks} />`}<//>`;
+  };
   return html`
     <${Heading} title="Names">Compare the mark on each document with a name's examples.<//>
-    <${Tabs} />
-    <${Loaded} from=${names}>${(all) => {
-      if (!all.length) return html`<${NoNames} />`;
-      if (query.has("job"))
-        return html`<${Outcome} id=${query.get("job")}>${(checks) => html`<${Verdicts} checks=${checks} />`}<//>`;
-      const name = query.get("name") ?? all[0].name;
-      return html`
-        <div class="toolbar">
-          <${Select} label="Expect the mark of" value=${name} onChange=${(name) => amend({ name })}
-            options=${all.map(({ name }) => [name, name])} />
-        </div>
-        <${Source} verb="Verify" onChosen=${starter({ name })} />`;
-    }}<//>`;
+    <${NamesTabs} />
+    ${query.has("job") ? html`<${JobState} id=${query.get("job")}>${outcome}<//>` : html`<${VerifyForm} query=${query} />`}`;
 }
+
+const VerifyForm = ({ query }) => html`
+  <${RecentJobs} view="verify" />
+  <${Loaded} from=${useNames()}>${(all) => {
+    if (!all.length) return html`<${NoNames} />`;
+    const { name } = all.find(({ name }) => name === query.get("name")) ?? all[0];
+    return html`
+      <div class="toolbar">
+        <${Select} label="Expect the mark of" value=${name} onChange=${(name) => amend({ name })}
+          options=${all.map(({ name }) => [name, name])} />
+      </div>
+      <${Source} verb="Verify" onChosen=${(source) => startJob("verify", { ...source, name })} />`;
+  }}<//>`;
 
 function Verdicts({ checks }) {
   const rank = ({ verdict }) => Object.keys(VERDICTS).indexOf(verdict);
-  const [shown, more] = useShown(
-    checks.toSorted((a, b) => rank(a) - rank(b)),
-    30,
-  );
   return html`
-    <ul class="rows" aria-label="Verdicts">
-      ${shown.map(
-        (check) => html`
-        <li class="card" key=${check.number}>
-          <div class="foot">
-            <span class="badge ${check.ok ? "good" : "bad"}">${check.verdict}</span>
-            <${Document} ...${check} />
-            <span class="muted">${VERDICTS[check.verdict]}</span>
-          </div>
-          ${
-            check.box &&
-            html`
-            <${Picture} src="/api/jobs/${check.job}/documents/${check.number}/differences" alt="The example, the mark on the page, and their differences" />`
-          }
-        </li>`,
-      )}
-    </ul>
-    ${more}`;
+    <${Items} items=${checks.toSorted((a, b) => rank(a) - rank(b))} label="Verdicts" class="rows" step=${30}>${(check) => html`
+      <li class="card" key=${check.document}>
+        <div class="foot">
+          <span class="badge ${check.ok ? "good" : "bad"}">${check.verdict}</span>
+          <a class="clip" href=${pageLink(check)} title=${check.path}><b>${fileName(check.path)}</b>${check.page && `, page ${check.page}`}</a>
+          <span class="muted">${VERDICTS[check.verdict]}</span>
+        </div>
+        ${
+          check.box &&
+          html`<${Picture} src="/api/jobs/${check.job}/documents/${check.document}/differences" alt="The example, the mark on the page, and their differences" />`
+        }
+      </li>`}
+    <//>`;
 }
 
 export function Check({ query }) {
   const require = query.getAll("require").join() || "signature";
+  const outcome = (job) => {
+    const { require } = job.request;
+    const asked = `Needed: ${(REQUIREMENTS[require] ?? require.join(", ")).toLowerCase()}`;
+    return html`<${Outcome} job=${job} asked=${asked} again=${{ require }}>${(checks) => html`
+      <${Checks} label="Lacking" checks=${checks.filter(({ ok }) => !ok)} />
+      <${Checks} label="In order" checks=${checks.filter(({ ok }) => ok)} />`}<//>`;
+  };
   return html`
-    <${Heading} title="Check">List the documents that are unsigned or unstamped.<//>
+    <${Heading} title="Check">Which documents are signed and stamped, and on what evidence.<//>
     ${
       query.has("job")
-        ? html`<${Outcome} id=${query.get("job")}>${(checks) => html`<${Lacking} checks=${checks.filter(({ ok }) => !ok)} />`}<//>`
+        ? html`<${JobState} id=${query.get("job")}>${outcome}<//>`
         : html`
+        <${RecentJobs} view="check" />
         <div class="toolbar">
-          <${Select} label="Each document needs" value=${require} options=${REQUIREMENTS}
+          <${Select} label="Each document needs" value=${require} options=${Object.entries(REQUIREMENTS)}
             onChange=${(kinds) => amend({ require: kinds.split(",") })} />
         </div>
-        <${Source} verb="Check" onChosen=${starter({ require: require.split(",") })} />`
+        <${Source} verb="Check" onChosen=${(source) => startJob("verify", { ...source, require: require.split(",") })} />`
     }`;
 }
 
-function Lacking({ checks }) {
-  const [shown, more] = useShown(checks, 48);
-  if (!checks.length)
-    return html`<${Empty} title="Nothing is lacking">Every document has its marks.<//>`;
-  return html`
-    <ul class="grid pages" aria-label="Lacking">
-      ${shown.map(
-        (check) => html`
-        <li class="card tile" key=${check.number}>
-          <span class="crop sheet"><${Picture} src="/api/jobs/${check.job}/documents/${check.number}/image?side=360" /></span>
-          <div class="foot"><${Document} ...${check} /></div>
-          <div class="foot wrap">
-            ${Object.entries(check.missing).map(([kind, n]) => html`<span class="badge bad">lacks ${counted(n, kind)}</span>`)}
-          </div>
-        </li>`,
-      )}
-    </ul>
-    ${more}`;
+const Checks = ({ label, checks }) =>
+  checks.length > 0 &&
+  html`
+    <h3 class="rule">${label} <span class="muted">${checks.length}</span></h3>
+    <${Items} items=${checks} label=${label} class="grid pages" step=${48}>${({ job, document, path, missing, evidence = [], certificates = [] }) => html`
+      <li class="card tile" key=${document}>
+        <a href=${pageLink({ job, document })} title=${path}>
+          <span class="crop sheet"><${Picture} src=${pageImage({ job, document }, { side: 360 })} /></span>
+          <b class="clip">${fileName(path)}</b>
+        </a>
+        ${Object.entries(missing).map(([kind, n]) => html`<p class="foot"><span class="badge bad">lacks ${counted(n, kind)}</span></p>`)}
+        ${evidence.map((one) => html`<${Evidence} ...${{ ...one, job, document }} />`)}
+        ${certificates.map((field) => html`<p class="why">${certificateText(field)}</p>`)}
+      </li>`}
+    <//>`;
+
+const Evidence = (one) => html`
+  <a class="evidence" href=${pageLink(one)}>
+    ${one.box && html`<span class="crop"><${Picture} src=${pageImage(one, { box: one.box.join(), side: 300 })} /></span>`}
+    ${one.how === "ink" ? one.kind : "digital signature"} on page ${one.page}
+  </a>`;
+
+export function certificateText({ signer, time, intact, covers_file }) {
+  const bytes = covers_file ? "intact" : "intact, but the file was added to later";
+  const when = time ? `, ${new Date(time).toLocaleString()}` : "";
+  return `Certificate of ${signer ?? "no name"}${when}: ${intact ? bytes : "broken"}. Its issuer was not checked.`;
 }

@@ -1,7 +1,7 @@
 // The HTTP API's routes and fields, from the server's OpenAPI description.
-import { useLoad } from "../api.js";
+import { useLoad } from "../hooks.js";
 import { html } from "../preact.js";
-import { Loaded } from "../widgets.js";
+import { Loaded } from "../widgets/basics.js";
 
 const nameOf = (reference) => reference.split("/").pop();
 

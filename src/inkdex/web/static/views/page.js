@@ -1,78 +1,135 @@
-import { get, markPicture, pageImage, pageLink, useLoad } from "../api.js";
-import { html, useEffect, useLayoutEffect, useRef, useState } from "../preact.js";
-import { address, go } from "../router.js";
-import { Kind, LineForm, Loaded, Picture, Problem, fileName } from "../widgets.js";
+// A page of an indexed file, of an upload, or of a job's document.
+import { call, download, getPage, markPicture, nameLink, namedMarks, pageImage, pageLink, post } from "../api.js";
+import { useAction, useLoad } from "../hooks.js";
+import { html, useLayoutEffect, useRef, useState } from "../preact.js";
+import { address, go, useKept } from "../router.js";
+import {
+  Action,
+  Kind,
+  Loaded,
+  Loading,
+  NameLink,
+  Notice,
+  Picture,
+  Problem,
+  fileName,
+} from "../widgets/basics.js";
+import { LineForm } from "../widgets/forms.js";
 
 const ZOOM = { least: 0.5, most: 6, step: 1.4 };
 const SMALLEST_BOX = 10; // pixels of the page
 const NEIGHBOURS = 3; // pages shown on each side of this one
 
-export function Page({ query, rest: [file, , page] }) {
-  const found = useLoad(
-    () => Promise.all([get(`/files/${file}`), get(`/files/${file}/pages/${page}`)]),
-    [file, page],
-  );
+/** The scan and the page that the address names. */
+function placeIn(pathname) {
+  const [, of, id, ...rest] = pathname.split("/");
+  const scan = { files: { file: id }, uploads: { upload: id }, jobs: { job: id, document: rest[1] } };
+  return [scan[of], Number(rest.at(-1))];
+}
+
+/** Choosing a mark searches for it or, with `teach` in the address, enrolls it under that name. */
+export function Page({ query }) {
+  const [scan, page] = placeIn(location.pathname);
+  const teach = query.get("teach");
+  const found = useLoad(() => getPage({ ...scan, page }), [scan, page]);
+  const ids = found.data?.marks.flatMap(({ id }) => id ?? []) ?? [];
+  const named = useLoad(async () => (ids.length ? namedMarks(ids) : []), [ids]).data ?? [];
+  const action = useAction();
   const box = query.get("box")?.split(",").map(Number);
-  return html`<${Loaded} from=${found}>${([{ pages }, shown]) => {
-    const searchIn = (box) => go(address("/search", { file, page: shown.page, box }));
+  const linkTo = (page) => pageLink({ ...scan, page }, { teach });
+  return html`<${Loaded} from=${found}>${(shown) => {
+    const place = { ...scan, page: shown.page };
+    const choose = async ({ id, box, kind }) => {
+      const source = id ? { mark: id } : { ...place, box: String(box) };
+      if (!teach) return go(address("/search", source));
+      go(nameLink((await post("/enroll", { ...source, kind, name: teach })).name));
+    };
+    const marks = shown.marks.map((mark) => ({
+      ...mark,
+      name: named.find((one) => one.mark.id === mark.id)?.name,
+    }));
+    const [verb, onChoose] = [teach ? "Teach" : "Find", action.run(choose)];
+    const save = () => download(`/files/${scan.file}/original`, {}, fileName(shown.path));
     return html`
       <header class="toolbar">
         <h1 class="clip" title=${shown.path}>${fileName(shown.path)}</h1>
-        <a class="button" href="/api/files/${shown.file}/original" download>Original file</a>
+        ${scan.file && html`<${Action} onClick=${save}>Original file<//>`}
       </header>
+      ${teach && html`<${Notice}>Click the mark of ${teach}, or drag a box around it.<//>`}
+      <${Problem} error=${action.error} />
       <div class="split flipped">
-        <${Viewer} key="${shown.file}/${shown.page}" shown=${shown} pages=${pages} box=${box} onBox=${searchIn} />
+        <${Viewer} ...${{ shown, place, marks, verb, onChoose, linkTo }} box=${shown.page === page ? box : null} />
         <aside class="card query">
           <h2>Marks on this page</h2>
-          ${!shown.marks.length && html`<p class="muted">None was found.</p>`}
-          ${shown.marks.map(
+          ${!marks.length && html`<p class="muted">None was found.</p>`}
+          ${marks.map(
             (mark) => html`
-            <a class="mark-row" href=${searchLink(mark)}>
-              <span class="crop"><${Picture} src=${markPicture(mark.id)} /></span>
-              <span><${Kind} kind=${mark.kind} /><br />Find it</span>
-            </a>`,
+            <div class="mark-row">
+              <span class="crop">
+                <${Picture} src=${mark.id ? markPicture(mark.id) : pageImage(place, { box: String(mark.box), side: 300 })} />
+              </span>
+              <div>
+                <${Kind} kind=${mark.kind} />
+                ${mark.name && html`<${NameLink} name=${mark.name} />`}
+                <button class="quiet" onClick=${() => onChoose(mark)}>${verb} it</button>
+              </div>
+            </div>`,
           )}
           <details>
             <summary>Drag a box on the page, or type one</summary>
-            <${LineForm} label="Box as x,y,width,height" placeholder="x,y,w,h" button="Find" onSubmit=${searchIn} />
+            <${LineForm} label="Box as x,y,width,height" placeholder="x,y,w,h" button=${verb} onSubmit=${(box) => choose({ box })} />
           </details>
-          ${pages > 1 && html`<${Strip} file=${shown.file} page=${shown.page} pages=${pages} />`}
+          ${shown.pages > 1 && html`<${Strip} place=${place} pages=${shown.pages} linkTo=${linkTo} />`}
           <p class="muted path">${shown.path}</p>
         </aside>
       </div>`;
   }}<//>`;
 }
 
-const searchLink = (mark) => address("/search", { mark: mark.id });
+/** The page's picture. If it cannot be had, the server says why, or asks for a password. */
+function Scan({ src }) {
+  const [state, setState] = useState("loading");
+  const [round, setRound] = useState(0);
+  const explain = () =>
+    call(src.slice("/api".length)).then(() => setRound(1), setState);
+  return html`
+    ${state === "loading" && html`<${Loading} />`}
+    ${state instanceof Error ? html`<${Problem} error=${state} />` : html`<img key=${round} src=${src} alt="" onLoad=${() => setState("shown")} onError=${explain} />`}`;
+}
 
-function Viewer({ shown, pages, box, onBox }) {
+function Viewer({ shown, place, marks, box, verb, onChoose, linkTo }) {
   const [width, height] = shown.page_size;
-  const [zoom, setZoom] = useState(1);
+  const [zoom, setZoom] = useKept("zoom", 1);
+  const [kept, keep] = useKept("centre", {});
   const [drawn, setDrawn] = useState();
   const [touchDraws, setTouchDraws] = useState(false);
-  const [image, setImage] = useState("loading");
-  const [frame, sheet, drag, centre] = [useRef(), useRef(), useRef(), useRef()];
+  const [frame, sheet, drag] = [useRef(), useRef(), useRef()];
 
+  /** The middle of the view, as shares of the page. */
+  const remember = ({ target: view }) =>
+    keep({
+      page: shown.page,
+      at: [
+        (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth,
+        (view.scrollTop + view.clientHeight / 2) / view.scrollHeight,
+      ],
+    });
+  const middleOfBox = box && [(box[0] + box[2] / 2) / width, (box[1] + box[3] / 2) / height];
   const zoomBy = (factor) => {
-    const view = frame.current;
-    centre.current = [
-      (view.scrollLeft + view.clientWidth / 2) / view.scrollWidth,
-      (view.scrollTop + view.clientHeight / 2) / view.scrollHeight,
-    ];
-    setZoom((now) => Math.min(ZOOM.most, Math.max(ZOOM.least, now * factor)));
+    middleOfBox ? keep({}) : remember({ target: frame.current });
+    setZoom(Math.min(ZOOM.most, Math.max(ZOOM.least, zoom * factor)));
   };
   useLayoutEffect(() => {
     const view = frame.current;
-    const [x, y] = centre.current ?? (box ? [0.5, (box[1] + box[3] / 2) / height] : [0, 0]);
+    const [x, y] = kept.page === shown.page ? kept.at : (middleOfBox ?? [0.5, 0]);
     view.scrollTo(
       x * view.scrollWidth - view.clientWidth / 2,
       y * view.scrollHeight - view.clientHeight / 2,
     );
-  }, [zoom]);
+  }, [zoom, shown.page]);
 
-  const turnTo = (page) =>
-    page >= 1 && page <= pages && go(pageLink({ file: shown.file, page }), { replace: true });
-  useEffect(() => {
+  const turnTo = (page) => page >= 1 && page <= shown.pages && go(linkTo(page), { replace: true });
+  useLayoutEffect(() => {
     const keys = {
       "+": () => zoomBy(ZOOM.step),
       "=": () => zoomBy(ZOOM.step),
@@ -84,7 +141,7 @@ function Viewer({ shown, pages, box, onBox }) {
       event.ctrlKey || event.metaKey || event.target.matches("input") || keys[event.key]?.();
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);
-  }, []);
+  });
 
   const pointOf = ({ clientX, clientY }) => {
     const seen = sheet.current.getBoundingClientRect();
@@ -111,7 +168,7 @@ function Viewer({ shown, pages, box, onBox }) {
       setDrawn(boxTo(event));
     },
     onPointerUp: (event) => {
-      if (drag.current && isLarge(boxTo(event))) onBox(boxTo(event).join());
+      if (drag.current && isLarge(boxTo(event))) onChoose({ box: boxTo(event) });
       drop();
     },
     onPointerCancel: drop,
@@ -129,26 +186,25 @@ function Viewer({ shown, pages, box, onBox }) {
   return html`
     <section class="card viewer">
       <div class="controls">
-        <button aria-label="Previous page" title="Previous page (p)" disabled=${shown.page === 1} onClick=${() => turnTo(shown.page - 1)}>‹</button>
-        <span>Page ${shown.page} of ${pages}</span>
-        <button aria-label="Next page" title="Next page (n)" disabled=${shown.page === pages} onClick=${() => turnTo(shown.page + 1)}>›</button>
+        <button aria-label="Previous page" title="Previous page (p)" aria-disabled=${shown.page === 1} onClick=${() => turnTo(shown.page - 1)}>‹</button>
+        <span aria-live="polite">Page ${shown.page} of ${shown.pages}</span>
+        <button aria-label="Next page" title="Next page (n)" aria-disabled=${shown.page === shown.pages} onClick=${() => turnTo(shown.page + 1)}>›</button>
         <span class="spacer" />
         <button class="touch-only" aria-pressed=${touchDraws} onClick=${() => setTouchDraws(!touchDraws)}>Draw</button>
         <button aria-label="Zoom out" title="Zoom out (-)" onClick=${() => zoomBy(1 / ZOOM.step)}>−</button>
         <button title="Fit the width" onClick=${() => zoomBy(1 / zoom)}>${Math.round(100 * zoom)}%</button>
         <button aria-label="Zoom in" title="Zoom in (+)" onClick=${() => zoomBy(ZOOM.step)}>+</button>
       </div>
-      <${Problem} error=${image === "failed" && "The scan cannot be shown: it is offline, locked, or changed since it was indexed."} />
-      <div class="frame" ref=${frame} tabindex="0" aria-label="The page">
-        <div class="paper ${image} ${touchDraws ? "drawing" : ""}" ref=${sheet} ...${pointer}
+      <div class="frame" ref=${frame} tabindex="0" role="group" aria-label="The page" onScroll=${remember}>
+        <div class="paper ${touchDraws ? "drawing" : ""}" ref=${sheet} ...${pointer}
           style=${{ width: `${100 * zoom}%`, aspectRatio: `${width} / ${height}` }}>
-          <img src=${pageImage(shown)} alt="" onLoad=${() => setImage("shown")} onError=${() => setImage("failed")} />
+          <${Scan} key=${shown.page} src=${pageImage(place)} />
           ${box && html`<span class="box found" style=${placed(box)} />`}
-          ${shown.marks.map(
+          ${marks.map(
             (mark) => html`
-            <a class="box ${mark.kind}" style=${placed(mark.box)} href=${searchLink(mark)} aria-label="Find this ${mark.kind}">
-              <span>${mark.kind}</span>
-            </a>`,
+            <button class="box ${mark.kind}" style=${placed(mark.box)} aria-label="${verb} this ${mark.kind}" onClick=${() => onChoose(mark)}>
+              <span>${mark.name ?? mark.kind}</span>
+            </button>`,
           )}
           ${drawn && html`<span class="box drawn" style=${placed(drawn)} />`}
         </div>
@@ -156,15 +212,16 @@ function Viewer({ shown, pages, box, onBox }) {
     </section>`;
 }
 
-function Strip({ file, page, pages }) {
+function Strip({ place, pages, linkTo }) {
+  const { page } = place;
   const near = Array.from({ length: 2 * NEIGHBOURS + 1 }, (_, n) => page - NEIGHBOURS + n);
   const numbers = [...new Set([1, ...near.filter((n) => n >= 1 && n <= pages), pages])];
   return html`
     <nav class="strip" aria-label="Pages">
       ${numbers.map(
         (n) => html`
-        <a key=${n} href=${pageLink({ file, page: n })} aria-current=${n === page ? "page" : null}>
-          <span class="crop sheet"><${Picture} src=${pageImage({ file, page: n }, { side: 200 })} /></span>${n}
+        <a key=${n} href=${linkTo(n)} aria-current=${n === page ? "page" : null}>
+          <span class="crop sheet"><${Picture} src=${pageImage({ ...place, page: n }, { side: 200 })} /></span>${n}
         </a>`,
       )}
     </nav>`;

@@ -1,54 +1,36 @@
-import {
-  Index,
-  asForm,
-  asJson,
-  download,
-  markPicture,
-  pageImage,
-  pageLink,
-  post,
-  useAction,
-  useLoad,
-} from "../api.js";
-import { html, useContext } from "../preact.js";
+import { markPicture, nameLink, namedMarks, pageImage, pageLink, post } from "../api.js";
+import { useIndex, useLoad, useNames } from "../hooks.js";
+import { html } from "../preact.js";
 import { address, amend, go } from "../router.js";
-import {
-  Choose,
-  DropZone,
-  Empty,
-  FolderFilter,
-  KINDS,
-  Kind,
-  LineForm,
-  Loaded,
-  NoPages,
-  Picture,
-  Problem,
-  Select,
-  counted,
-  fileName,
-  useDrops,
-  useShown,
-} from "../widgets.js";
+import { Empty, Loaded, NameLink, NoPages, Picture, counted } from "../widgets/basics.js";
+import { Choose, DropZone, useDrops, useUpload } from "../widgets/files.js";
+import { FolderFilter, KindSelect, NameForm, NameOptions } from "../widgets/forms.js";
+import { Exports, Hits, Verdict } from "../widgets/hits.js";
 
 const NEAR_MISSES = 12;
-const FIRST_ASK = 60; // hits; if nearly all of them match, every match is asked for
-// An uploaded query never enters the index, so its address holds a key into this tab's memory.
-const uploads = new Map();
+const SCANS = ["file", "upload", "job"];
 
-function searchFor([file], query) {
-  const upload = Date.now().toString(36);
-  uploads.set(upload, { file, url: URL.createObjectURL(file) });
-  go(address("/search", { upload, kind: query.get("kind"), folder: query.get("folder") }));
-}
+const picked = (query, ...keys) => Object.fromEntries(keys.map((key) => [key, query.get(key)]));
+const sourceIn = (query) => picked(query, ...SCANS, "document", "page", "box", "mark");
+
+/** The request that an address stands for. */
+const requestOf = (query) => ({
+  ...sourceIn(query),
+  ...picked(query, "name", "kind", "folder"),
+  right: query.getAll("right"),
+  wrong: query.getAll("wrong"),
+  misses: NEAR_MISSES,
+});
 
 export function Search({ query }) {
-  const onFiles = (files) => searchFor(files, query);
-  const upload = uploads.get(query.get("upload"));
-  if (!useContext(Index).pages) return html`<${NoPages} />`;
-  if (upload || query.has("mark") || query.has("file")) {
-    const key = ["upload", "mark", "file", "page", "box"].map((field) => query.get(field)).join();
-    return html`<${Results} key=${key} query=${query} upload=${upload} onFiles=${onFiles} />`;
+  const [onFiles, uploading] = useUpload(async ([file, ...others]) => {
+    const { upload, pages } = await post("/uploads", { file });
+    const notes = { pages: pages > 1 ? pages : null, others: others.length || null };
+    go(address("/search", { upload, ...notes, ...picked(query, "kind", "folder") }));
+  });
+  if (!useIndex().pages) return html`<${NoPages} />`;
+  if ([...SCANS, "mark", "name"].some((key) => query.has(key))) {
+    return html`${uploading}<${Results} query=${query} onFiles=${onFiles} />`;
   }
   return html`
     <section class="hero">
@@ -60,110 +42,102 @@ export function Search({ query }) {
           <${Choose} primary onFiles=${onFiles}>Choose a file<//>
           <${Choose} accept="image/*" capture="environment" onFiles=${onFiles}>Take a photo<//>
         </p>
+        ${uploading}
       <//>
-      <p>Or <a href="/library">open a page</a> and click a mark, or <a href="/discover">see which marks recur</a>.</p>
+      <p>Or <a href="/library">open a page</a> and click a mark, <a href="/discover">see which marks recur</a>, or <a href="/names">start from a name</a>.</p>
     </section>`;
 }
 
-function Results({ query, upload, onFiles }) {
-  const one = (...keys) => Object.fromEntries(keys.map((key) => [key, query.get(key)]));
-  const source = one("mark", "file", "page", "box");
-  const judged = { right: query.getAll("right"), wrong: query.getAll("wrong") };
-  const fields = { query: upload?.file, ...source, ...judged, ...one("kind", "folder") };
-  const found = useLoad(async () => {
-    const hits = await post("/search", { ...fields, top: FIRST_ASK });
-    return hits.length === FIRST_ASK && hits.at(-1).match ? post("/search", fields) : hits;
-  }, [String(query)]);
-  const matches = found.data?.filter((hit) => hit.match) ?? [];
-  const misses = found.data?.filter((hit) => !hit.match).slice(0, NEAR_MISSES) ?? [];
-  const saving = useAction();
+function Results({ query, onFiles }) {
+  const request = requestOf(query);
+  const found = useLoad(() => post("/search", request), [request]);
   useDrops(onFiles);
-
-  const judge = (mark, verdict) => {
-    const others = (key) => judged[key].filter((id) => id !== mark);
-    const lists = { right: others("right"), wrong: others("wrong") };
-    if (!judged[verdict].includes(mark)) lists[verdict].push(mark);
-    amend(lists);
-  };
-  const saveCsv = () => download("/search", asForm({ ...fields, format: "csv" }), "hits.csv");
-  const saveZip = () =>
-    download("/files/export", asJson(matches.map((hit) => hit.file)), "documents.zip");
-  const preview =
-    upload?.url ??
-    (source.mark ? markPicture(source.mark) : pageImage(source, { box: source.box, side: 400 }));
-  const count = judged.right.length + judged.wrong.length;
-
   return html`
     <div class="split">
       <aside class="card query">
-        <div class="crop"><${Picture} src=${preview} alt="What you are looking for" /></div>
+        ${request.name ? html`<${NameLink} name=${request.name} />` : html`<${Preview} query=${query} />`}
         <${Choose} onFiles=${onFiles}>Search for another<//>
-        <${Select} label="Kind" value=${fields.kind} onChange=${(kind) => amend({ kind })}
-          options=${[["", "Any"], ...KINDS.map((kind) => [kind, kind])]} />
-        <${FolderFilter} value=${fields.folder} onChange=${(folder) => amend({ folder })} />
-        <${NameIt} fields=${{ ...source, examples: upload?.file }} />
+        <${KindSelect} value=${request.kind} onChange=${(kind) => amend({ kind })} />
+        <${FolderFilter} value=${request.folder} onChange=${(folder) => amend({ folder })} />
+        ${!request.name && html`<${NameIt} source=${sourceIn(query)} />`}
       </aside>
       <section aria-busy=${found.loading}>
-        <${Loaded} from=${found} saying="Searching…">${() => html`
-          <header class="toolbar">
-            <h1 aria-live="polite">${matches.length ? counted(matches.length, "matching page") : "No matches"}</h1>
-            ${
-              count > 0 &&
-              html`
-              <button class="quiet" onClick=${() => amend({ right: null, wrong: null })}>Undo ${counted(count, "judgement")}</button>`
-            }
-            <button onClick=${saving.run(saveCsv)} disabled=${saving.busy}>Export CSV</button>
-            <button onClick=${saving.run(saveZip)} disabled=${saving.busy || !matches.length}>Download ZIP</button>
-          </header>
-          <${Problem} error=${saving.error} />
-          ${
-            matches.length
-              ? html`<${Hits} hits=${matches} judged=${judged} judge=${judge} label="Matches" />`
-              : html`<${Empty} title="This mark is not in the index">If a near miss is right after all, say so, and the search learns from it.<//>`
-          }
-          ${
-            misses.length > 0 &&
-            html`
-            <h2 class="rule">Near misses</h2>
-            <${Hits} hits=${misses} judged=${judged} judge=${judge} label="Near misses" />`
-          }`}
-        <//>
+        <${Loaded} from=${found} saying="Searching…">${(hits) => html`<${Found} hits=${hits} request=${request} />`}<//>
       </section>
     </div>`;
 }
 
-function NameIt({ fields }) {
-  const name = async (name) => {
-    const enrolled = await post("/enroll", { ...fields, name });
-    go(address("/names", { name: enrolled.name }));
+function Preview({ query }) {
+  const { mark, box, ...place } = sourceIn(query);
+  const [pages, others] = ["pages", "others"].map((key) => Number(query.get(key)));
+  const src = mark ? markPicture(mark) : pageImage(place, { box, side: 400 });
+  return html`
+    <div class="crop"><${Picture} src=${src} alt="What you are looking for" /></div>
+    ${
+      !mark &&
+      html`
+      <p class="muted">
+        ${pages > 1 && `This is page 1 of ${pages}. `}
+        ${others > 0 && `A search takes one file, so ${others} more went unused. `}
+        <a href=${pageLink(place, { box })}>Choose on the page</a>
+      </p>`
+    }`;
+}
+
+function NameIt({ source }) {
+  const save = async (name) => go(nameLink((await post("/enroll", { ...source, name })).name));
+  return html`
+    <div class="field wide">
+      <span>Whose is it?</span>
+      <${NameForm} label="Name" button="Save" onSubmit=${save} />
+      <${NameOptions} names=${useNames()} />
+    </div>`;
+}
+
+function Found({ hits, request }) {
+  const { right, wrong } = request;
+  const [matches, misses] = [true, false].map((match) => hits.filter((hit) => hit.match === match));
+  const rejected = useLoad(async () => (wrong.length ? namedMarks(wrong) : []), [wrong]).data ?? [];
+  const judge = (mark, verdict) => {
+    const lists = { right: right.filter((id) => id !== mark), wrong: wrong.filter((id) => id !== mark) };
+    if (!request[verdict].includes(mark)) lists[verdict].push(mark);
+    amend(lists);
   };
-  return html`<div class="field wide"><span>Whose is it?</span><${LineForm} label="Name" button="Save" onSubmit=${name} /></div>`;
+  const controls = (hit) =>
+    !request.name &&
+    Object.entries({ right: "Right", wrong: "Wrong" }).map(
+      ([verdict, title]) => html`
+      <${Verdict} ...${{ hit, verdict, title }} pressed=${request[verdict].includes(String(hit.mark))}
+        onClick=${() => judge(String(hit.mark), verdict)} />`,
+    );
+  const section = (label, listed) =>
+    listed.length > 0 &&
+    html`<h2 class="rule">${label}</h2><${Hits} hits=${listed} label=${label} controls=${controls} />`;
+  const judged = right.length + wrong.length;
+  return html`
+    <header class="toolbar">
+      <h1 aria-live="polite">${matches.length ? counted(matches.length, "matching page") : "No matches"}</h1>
+      ${
+        judged > 0 &&
+        html`<button class="quiet" onClick=${() => amend({ right: null, wrong: null })}>Undo ${counted(judged, "judgement")}</button>`
+      }
+      <${Exports} fields=${() => requestOf(new URLSearchParams(location.search))} />
+    </header>
+    ${matches.length ? html`<${Hits} hits=${matches} label="Matches" controls=${controls} />` : html`<${NoMatch} ...${request} />`}
+    ${section("Near misses", misses)}
+    ${section("Marked wrong", rejected.map(({ mark }) => ({ ...mark, mark: mark.id })))}`;
 }
 
-function Hits({ hits, judged, judge, label }) {
-  const [shown, more] = useShown(hits, 120);
+function NoMatch({ kind, folder, name, wrong }) {
+  if (kind || folder) {
+    return html`
+      <${Empty} title="No ${kind ?? "mark"} matches${folder ? ` in ${folder}` : ""}">
+        <button onClick=${() => amend({ kind: null, folder: null })}>Search without the filters</button>
+      <//>`;
+  }
+  if (name) return html`<${Empty} title="No page carries this name" />`;
   return html`
-    <ul class="grid" aria-label=${label}>
-      ${shown.map((hit) => html`<${Hit} key="${hit.file}/${hit.page}" hit=${hit} judged=${judged} judge=${judge} />`)}
-    </ul>
-    ${more}`;
-}
-
-function Hit({ hit, judged, judge }) {
-  const [mark, name] = [String(hit.mark), fileName(hit.path)];
-  const src = hit.mark ? markPicture(mark) : pageImage(hit, { box: hit.box.join(), side: 300 });
-  const verdict = (key, sign, title) => html`
-    <button class="verdict ${key}" title=${title} aria-label="${title}: ${name}"
-      aria-pressed=${judged[key].includes(mark)} onClick=${() => judge(mark, key)}>${sign}</button>`;
-  return html`
-    <li class="card tile ${hit.match ? "" : "faint"}">
-      <a href=${pageLink(hit)} title=${hit.path}>
-        <span class="crop"><${Picture} src=${src} lazy=${hit.rank > FIRST_ASK} /></span>
-        <b class="clip">${name}</b>
-      </a>
-      <div class="foot">
-        <span class="clip"><${Kind} kind=${hit.kind} /> p. ${hit.page}<span class="score"> · ${hit.score.toFixed(2)}</span></span>
-        ${hit.mark && [verdict("right", "✓", "Right"), verdict("wrong", "✕", "Wrong")]}
-      </div>
-    </li>`;
+    <${Empty} title=${wrong.length ? "No other page matches" : "No page in the index matches this mark"}>
+      If a near miss is right after all, say so, and the search learns from it.
+    <//>`;
 }
