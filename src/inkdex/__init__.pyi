@@ -11,9 +11,10 @@ from .jobs.evaluate import Evaluation
 from .jobs.evaluate.figures import Figures
 from .jobs.identify import PageNames
 from .jobs.indexing import IndexReport
+from .jobs.originals import Preview
 from .jobs.queries import Query
 from .jobs.report import ReportedMark, ReportRow
-from .jobs.review import Unnamed
+from .jobs.review import NamedMark, Unnamed
 from .jobs.sort import Filed, write_filed
 from .jobs.status import Status
 from .jobs.verify import Check, write_checks
@@ -57,11 +58,13 @@ __all__ = [
     "Location",
     "Mark",
     "Name",
+    "NamedMark",
     "NoMarkError",
     "NotFoundError",
     "Page",
     "PageMarks",
     "PageNames",
+    "Preview",
     "Progress",
     "Query",
     "ReportRow",

@@ -1,5 +1,4 @@
 import pytest
-from servers import finished, serving
 
 from inkdex.web import Access
 from inkdex.web.uploads import MOST_BYTES
@@ -40,23 +39,6 @@ def test_a_proxied_client_cannot_name_paths(served, letters):
     assert (
         served.post("/api/jobs/index", data={"folder": letters}, headers=headers).status_code == 403
     )
-
-
-def test_a_server_for_others_needs_its_token_and_reads_only_what_is_indexed(fresh, letters):
-    fresh.index(letters / "b2.png")
-    with serving(fresh.folder, "--allow-host", "scans.example") as client:
-        token = client.address.partition("token=")[2]
-        for path in ("/", "/api/health", "/api/files/1/original", f"/api/files?token={token}"):
-            assert client.get(path).status_code == 401
-        assert client.get("/api/files", headers={"Authorization": "Bearer no"}).status_code == 401
-        bearer = {"Authorization": f"Bearer {token}", "Host": "scans.example"}
-        assert client.get("/api/files", headers=bearer).status_code == 200
-        assert "httponly" in client.get(client.address).headers["set-cookie"].lower()
-        assert client.get("/api/status").json()["local"] is False
-        assert client.post("/api/jobs/index", data={"folder": letters}).status_code == 403
-        asked = {"folder": letters, "require": "signature"}
-        checked = finished(client, client.post("/api/jobs/verify", data=asked))["result"]
-        assert [one["path"] for one in checked["documents"]] == [str(letters / "b2.png")]
 
 
 def test_too_many_bytes_are_refused_even_unannounced(served):

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from browsing import HOSTILE, downloaded, enter, entries_of, follow, listed, look, press, visit
 from playwright.sync_api import expect
 from servers import finished, hosting
@@ -67,6 +68,7 @@ def test_a_job_is_stopped_interrupted_resumed_and_reopened(page, index, letters,
         assert not list(index.rglob("b2.png"))
 
 
+@pytest.mark.filterwarnings("ignore:.*has the same mark")
 def test_a_correction_lasts_teaches_and_follows_a_rename(page, index, letters):
     with hosting(index) as client:
         visit(page, client, "/sort")

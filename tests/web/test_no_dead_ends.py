@@ -13,6 +13,7 @@ from browsing import (
     listed,
     look,
     press,
+    rows_of,
     visit,
 )
 from invoices import ALDER, BIRCH, CEDAR, invoice, stacked
@@ -68,14 +69,14 @@ def test_a_stack_is_cut_and_strangers_are_named_together(page, app, tmp_path):
         files = {"examples": ("example.pdf", invoice(firm, 9))}
         app.post("/api/enroll", data={"name": name}, files=files).raise_for_status()
     (pile := tmp_path / "pile").mkdir()
-    (pile / "stack.pdf").write_bytes(stacked(invoice(ALDER), invoice(BIRCH), invoice(BIRCH, 2)))
+    (pile / "stack.pdf").write_bytes(stacked(invoice(ALDER), invoice(BIRCH), invoice(ALDER, 2)))
     for number in (1, 2):
         (pile / f"cedar{number}.pdf").write_bytes(invoice(CEDAR, number))
     visit(page, app, "/sort")
     enter(page.get_by_label("A folder on this computer"), pile)
-    expect(listed(page, "Birch")).to_have_count(2)
-    listed(page, "Alder").get_by_text("Why").click()
-    expect(listed(page, "Alder")).to_contain_text([ALDER.domain])
+    expect(listed(page, "Alder")).to_have_count(2)
+    listed(page, "Birch").get_by_text("Why").click()
+    expect(listed(page, "Birch")).to_contain_text([BIRCH.domain])
     look(page, "groups-of-unknowns")
     enter(page.get_by_label("Name for all 2"), "Cedar")
     expect(listed(page, "Cedar")).to_have_count(2)
@@ -111,6 +112,20 @@ def test_the_library_finds_follows_and_removes(page, app, letters, tmp_path):
     press(page, "Remove dropped.tif")
     expect(listed(page, "Files")).to_have_count(6)
     assert not list(tmp_path.rglob("dropped.tif"))
+
+
+def test_the_report_leads_to_names_and_is_exported(page, app):
+    visit(page, app, "/library")
+    follow(page, "Report")
+    press(page, "Make a report")
+    expect(listed(page, "Documents")).to_have_count(6)
+    look(page, "report")
+    senders = [row["sender"] for row in rows_of(downloaded(page, "Export CSV"))]
+    assert senders == ["Alpha", "Alpha", "Alpha", "Beta", "Beta", ""]
+    assert "Treasurer" in downloaded(page, "Export HTML").read_text()
+    assert [row["sender"] for row in app.get("/api/report?after=3&limit=2").json()] == ["Beta"] * 2
+    follow(listed(page, "Documents").first, "Treasurer")
+    expect(page.get_by_role("heading", name="Treasurer")).to_be_visible()
 
 
 def test_a_mistyped_address_gets_a_page(page, app):

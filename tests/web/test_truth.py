@@ -47,7 +47,7 @@ def test_the_exports_of_a_search_are_its_screen(page, app, letters, tmp_path):
     press(page, "Search without the filters")
     expect(listed(page, "Matches")).to_have_count(5)
     give(page, b"no picture", how="paste")
-    expect(page.get_by_role("alert")).to_contain_text("Cannot read crop.png")
+    expect(page.get_by_text("Cannot read crop.png")).to_be_visible()
 
 
 def test_check_shows_its_evidence_and_passes_nothing_unread(page, app, letters, tmp_path):

@@ -19,7 +19,18 @@ from starlette.exceptions import HTTPException
 from inkdex import InkdexError
 from inkdex.web.access import Access, Guard
 from inkdex.web.refusals import explain
-from inkdex.web.routes import checks, groups, indexing, jobs, library, marks, names, scans, sorting
+from inkdex.web.routes import (
+    checks,
+    groups,
+    indexing,
+    jobs,
+    library,
+    marks,
+    names,
+    report,
+    scans,
+    sorting,
+)
 from inkdex.web.service import Service, Settings
 from inkdex.web.uploads import MOST_TEXT
 
@@ -34,6 +45,7 @@ TASKS = {
     "discover": groups.TASK,
     "sort": sorting.TASK,
     "verify": checks.TASK,
+    "report": report.TASK,
 }
 # Windows takes these from its registry, where other programs change them.
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -66,7 +78,7 @@ def create_app(settings: Settings, access: Access) -> Guard:
         ),
     )
     app.state.service = service
-    for routes in (marks, library, scans, names, indexing, groups, sorting, checks, jobs):
+    for routes in (marks, library, scans, names, indexing, groups, sorting, checks, report, jobs):
         app.include_router(routes.router, prefix="/api")
     shell = _page((STATIC / "index.html").read_text("utf-8"))
     for view in VIEWS:

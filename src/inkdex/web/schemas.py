@@ -61,11 +61,35 @@ class Enrolled(Name):
     rivals: list[str] = Field(description="Other names that have the same mark")
 
 
+class Evidence(BaseModel):
+    kind: Kind
+    page: int
+    page_size: Size
+    box: Box | None = Field(description="Null for an invisible digital signature")
+    how: Literal["ink", "certificate"]
+    score: float | None
+    signer: str | None
+
+
+class Certificate(BaseModel):
+    """A digital signature. Nothing is claimed of its issuer."""
+
+    page: int
+    box: Box | None
+    signer: str | None
+    time: str | None
+    intact: bool
+    covers_file: bool
+
+
 class Check(BaseModel):
     path: str
     ok: bool
     verdict: Literal["consistent", "altered", "alike", "unlike", "absent"] | None
     missing: dict[Kind, int]
+    counted: dict[Kind, int]
+    evidence: list[Evidence]
+    certificates: list[Certificate]
     page: int | None
     page_size: Size | None
     kind: Kind | None

@@ -1,13 +1,24 @@
 """The routes of the verify job, which compares marks with a name's or requires kinds of them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Request, Response
 from pydantic import Field
 
-from inkdex import Archive, Kind, NotFoundError, write_csv
+from inkdex import (
+    Archive,
+    Batch,
+    Check,
+    Kind,
+    Location,
+    NotFoundError,
+    UnreadableError,
+    UsageError,
+    write_checks,
+)
 from inkdex.web.jobs import Job, Json, Names, Task
 from inkdex.web.routes.jobs import STARTS_A_JOB, accepted
 from inkdex.web.service import Id, Served, download
@@ -22,9 +33,15 @@ class Verify(Source):
     require: list[Kind] = Field([], description="Repeat a kind to require two")
 
 
+def require_demand(name: str | None, kinds: Sequence[Kind] | None) -> None:
+    if not (name or kinds):
+        raise UsageError("Say what to verify: a name, the kinds that are required, or both.")
+
+
 @router.post("/verify", **STARTS_A_JOB)
 def verify(service: Served, request: Request, form: Annotated[Verify, File()]) -> Response:
     """Check documents against a name's mark, or for the kinds in `require`."""
+    require_demand(form.name, form.require)
     return accepted(service, start_job(service, request, "verify", form))
 
 
@@ -34,13 +51,22 @@ def _run(archive: Archive, job: Job, earlier: Json) -> tuple[Json, Names]:
     for number, check in enumerate(checks, 1):
         if overlay := check.picture():
             overlay.save(job.folder / f"differences-{number}.jpg", quality=85)
-    uploaded = "folder" not in job.request
-    listed = [replace(c, path=Path(c.path.name)) if uploaded and c.path else c for c in checks]
-    write_csv(
-        job.folder / TABLE, ("path", "ok", "verdict"), ((c.path, c.ok, c.verdict) for c in listed)
-    )
+    write_checks(job.folder / TABLE, _as_listed(job, given, checks))
     result = {"documents": list(checks), "stamps": stamps_of(check.path for check in checks)}
     return result | left_out(archive, job, given, checks), {"expected": name}
+
+
+def _as_listed(job: Job, given: Batch[Location], checks: Batch[Check]) -> Batch[Check]:
+    """With every file that was not read, and uploads called by their names."""
+
+    def listed(path: Any) -> Any:
+        return path if "folder" in job.request else Path(path).name
+
+    return Batch(
+        (replace(check, path=listed(check.path)) for check in checks),
+        (UnreadableError(listed(e.path), e.cause) for e in given.failures + checks.failures),
+        checks.passed_over_files,
+    )
 
 
 TASK = Task(_run, lambda archive, result, names: result | {"name": names.get("expected")})

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response
 
-from inkdex import Archive, Group, NotFoundError, UsageError
+from inkdex import Archive, Group, NotFoundError, StoredMark, UsageError
 from inkdex.web import schemas
 from inkdex.web.jobs import Job, Json, Names, Task
 from inkdex.web.routes.jobs import STARTS_A_JOB, accepted
@@ -29,17 +29,22 @@ def discover(service: Served, min_pages: Annotated[Id, Form()] = 2) -> Response:
 
 
 def _run(archive: Archive, job: Job, earlier: Json) -> tuple[Json, Names]:
-    found, groups = archive.discover(min_pages=job.request["min_pages"]), []
-    for group in found[:GROUPS_KEPT]:
-        pages = {mark.id: f"{mark.file}/{mark.page}" for mark in group.marks}
-        out = [mark for kept, mark in job.request["apart"] if kept in pages and mark in pages]
-        groups.append(
-            {"number": group.number, "kind": group.kind, "pages": group.pages}
-            | {"marks": [mark for mark in pages if mark not in out], "taken_out": out}
-        )
-        if out:
-            groups[-1]["pages"] = len({pages[mark] for mark in groups[-1]["marks"]})
+    found = archive.discover(min_pages=job.request["min_pages"])
+    groups = [_stored(group, job.request["apart"]) for group in found[:GROUPS_KEPT]]
     return {"groups": groups, "total": len(found)}, {}
+
+
+def _stored(group: Group, apart: list[list[int]]) -> Json:
+    """Of each pair in `apart` that is in the group, the second mark is taken out."""
+    ids = {mark.id for mark in group.marks}
+    out = {second for first, second in apart if first in ids and second in ids}
+    marks = [mark for mark in group.marks if mark.id not in out]
+    listed = {"marks": [mark.id for mark in marks], "taken_out": sorted(out)}
+    return {"number": group.number, "kind": group.kind, "pages": _count_pages(marks)} | listed
+
+
+def _count_pages(marks: list[StoredMark]) -> int:
+    return len({(mark.file, mark.page) for mark in marks})
 
 
 def _present(archive: Archive, result: Json, names: Names) -> Json:
@@ -110,4 +115,4 @@ def set_member(service: Served, job: str, number: Id, mark: Id, member: bool) ->
             service.archive.decide(mark, "wrong", name)
         group[source].remove(mark)
         group[target].append(mark)
-        group["pages"] = len({(m.file, m.page) for m in service.archive.marks(group["marks"])})
+        group["pages"] = _count_pages(service.archive.marks(group["marks"]))

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from inkdex import Batch, Box, Hit, Kind, Query, UsageError, write_hits
 from inkdex.web import schemas
+from inkdex.web.routes.checks import require_demand
 from inkdex.web.routes.library import zip_of
 from inkdex.web.routes.scans import kept_upload, scan_of_job
 from inkdex.web.service import Id, Served, Service, answer
@@ -159,6 +160,7 @@ def verify(
     kind: OnlyKind = None,
 ) -> Response:
     """Check that each document's mark is unaltered, or that none is lacking."""
+    require_demand(name, require)
     with Uploads(files, service.scratch) as uploads, service.open() as archive:
         return _all_of(
             service, archive.verify(uploads.paths, name, require=require or (), kind=kind)

@@ -13,8 +13,12 @@ router = APIRouter(tags=["Names"])
 
 
 @router.get("/names", response_model=list[schemas.Name])
-def names(service: Served) -> Response:
-    return answer(service.archive.names())
+def names(service: Served, count: bool = False) -> Response:
+    """`count` fills in each name's number of documents, which takes longer."""
+    if not count:
+        return answer(service.archive.names())
+    with service.open() as archive:
+        return answer(archive.names(count=True))
 
 
 @router.patch("/names", status_code=204)

@@ -223,7 +223,11 @@ def filed(
 
 def _as_filed(document: Json) -> Filed:
     source = Path(document["source"])
-    typed = {"source": source, "pages": tuple(document["pages"]), "destination": Path(source.name)}
+    typed: Json = {
+        "source": source,
+        "pages": tuple(document["pages"]),
+        "destination": Path(source.name),
+    }
     return Filed(**{field.name: document[field.name] for field in fields(Filed)} | typed)
 
 

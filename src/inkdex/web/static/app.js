@@ -10,6 +10,7 @@ import { Jobs } from "./views/jobs.js";
 import { Library } from "./views/library.js";
 import { Names } from "./views/names.js";
 import { Page } from "./views/page.js";
+import { Report } from "./views/report.js";
 import { Review } from "./views/review.js";
 import { Search } from "./views/search.js";
 import { Sort } from "./views/sort.js";
@@ -21,6 +22,7 @@ const MENU = ["Search", "Library", "Discover", "Names", "Sort", "Check"];
 const VIEWS = {
   search: [Search, "Search"],
   library: [Library, "Library"],
+  report: [Report, "Library"],
   discover: [Discover, "Discover"],
   names: [Names, "Names"],
   review: [Review, "Names"],

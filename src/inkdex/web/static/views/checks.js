@@ -5,6 +5,7 @@ import { html } from "../preact.js";
 import { address, amend } from "../router.js";
 import {
   Action,
+  Certificate,
   Empty,
   Heading,
   Items,
@@ -80,7 +81,9 @@ const VerifyForm = ({ query }) => html`
 function Verdicts({ checks }) {
   const rank = ({ verdict }) => Object.keys(VERDICTS).indexOf(verdict);
   return html`
-    <${Items} items=${checks.toSorted((a, b) => rank(a) - rank(b))} label="Verdicts" class="rows" step=${30}>${(check) => html`
+    <${Items} items=${checks.toSorted((a, b) => rank(a) - rank(b))} label="Verdicts" class="rows" step=${30}>${(
+      check,
+    ) => html`
       <li class="card" key=${check.document}>
         <div class="foot">
           <span class="badge ${check.ok ? "good" : "bad"}">${check.verdict}</span>
@@ -123,7 +126,14 @@ const Checks = ({ label, checks }) =>
   checks.length > 0 &&
   html`
     <h3 class="rule">${label} <span class="muted">${checks.length}</span></h3>
-    <${Items} items=${checks} label=${label} class="grid pages" step=${48}>${({ job, document, path, missing, evidence = [], certificates = [] }) => html`
+    <${Items} items=${checks} label=${label} class="grid pages" step=${48}>${({
+      job,
+      document,
+      path,
+      missing,
+      evidence,
+      certificates,
+    }) => html`
       <li class="card tile" key=${document}>
         <a href=${pageLink({ job, document })} title=${path}>
           <span class="crop sheet"><${Picture} src=${pageImage({ job, document }, { side: 360 })} /></span>
@@ -131,7 +141,7 @@ const Checks = ({ label, checks }) =>
         </a>
         ${Object.entries(missing).map(([kind, n]) => html`<p class="foot"><span class="badge bad">lacks ${counted(n, kind)}</span></p>`)}
         ${evidence.map((one) => html`<${Evidence} ...${{ ...one, job, document }} />`)}
-        ${certificates.map((field) => html`<p class="why">${certificateText(field)}</p>`)}
+        ${certificates.map((field) => html`<${Certificate} ...${field} />`)}
       </li>`}
     <//>`;
 
@@ -140,9 +150,3 @@ const Evidence = (one) => html`
     ${one.box && html`<span class="crop"><${Picture} src=${pageImage(one, { box: one.box.join(), side: 300 })} /></span>`}
     ${one.how === "ink" ? one.kind : "digital signature"} on page ${one.page}
   </a>`;
-
-export function certificateText({ signer, time, intact, covers_file }) {
-  const bytes = covers_file ? "intact" : "intact, but the file was added to later";
-  const when = time ? `, ${new Date(time).toLocaleString()}` : "";
-  return `Certificate of ${signer ?? "no name"}${when}: ${intact ? bytes : "broken"}. Its issuer was not checked.`;
-}

@@ -80,7 +80,9 @@ function Groups({ job: { id, request, result }, kind, onNamed }) {
 }
 
 function GroupName({ job, group, onNamed }) {
-  const enroll = async (name) => (await post(`/jobs/${job}/groups/${group.number}`, { name }), onNamed());
+  const enroll = async (name) => (
+    await post(`/jobs/${job}/groups/${group.number}`, { name }), onNamed()
+  );
   if (group.name) return html`<${NameLink} name=${group.name} />`;
   return html`<${NameForm} label="Whose is it?" button="Name" onSubmit=${enroll} />`;
 }

@@ -15,7 +15,11 @@ function typeOf(schema) {
 }
 
 const fieldsOf = ({ properties = {}, required = [] }) =>
-  Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
+  Object.entries(properties).map(([name, schema]) => ({
+    name,
+    schema,
+    required: required.includes(name),
+  }));
 
 const schemaOf = (message) => Object.values(message?.content ?? {})[0]?.schema;
 
@@ -49,10 +53,15 @@ export function Docs() {
     <p>For programs, the same description is at <a href="/openapi.json" target="_blank">/openapi.json</a>.</p>
     <${Loaded} from=${description}>${({ paths, components: { schemas } }) => html`
       ${Object.entries(paths).flatMap(([path, routes]) =>
-        Object.entries(routes).map(([method, route]) => html`<${Route} ...${{ path, method, route, schemas }} />`),
+        Object.entries(routes).map(
+          ([method, route]) => html`<${Route} ...${{ path, method, route, schemas }} />`,
+        ),
       )}
       ${Object.entries(schemas)
         .filter(([name]) => !name.startsWith("Body_"))
-        .map(([name, schema]) => html`<section class="card"><h2>${name}</h2><${Fields} fields=${fieldsOf(schema)} /></section>`)}`}
+        .map(
+          ([name, schema]) =>
+            html`<section class="card"><h2>${name}</h2><${Fields} fields=${fieldsOf(schema)} /></section>`,
+        )}`}
     <//>`;
 }

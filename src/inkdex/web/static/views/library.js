@@ -62,6 +62,7 @@ export function Library({ query }) {
       <${Filter} label="Find by name" placeholder="Part of a file's name" value=${named} onChange=${(named) => amend({ named })} />
       <${FolderFilter} value=${folder} onChange=${(folder) => amend({ folder })} />
       <span class="spacer" />
+      <a class="button" href=${address("/report", { folder })}>Report</a>
       <button class="primary" aria-expanded=${query.has("add")} onClick=${() => amend({ add: query.has("add") ? null : 1 })}>
         Add documents
       </button>
@@ -103,13 +104,18 @@ function FolderTools({ folder }) {
   const [done, setDone] = useState();
   const finish = (message, next) => (setDone(message), amend({ folder: next }), refresh());
   const remove = async () => {
-    if (!confirm(`Take the files in ${folder} out of the library? Only uploaded copies are deleted.`)) return;
+    if (
+      !confirm(`Take the files in ${folder} out of the library? Only uploaded copies are deleted.`)
+    )
+      return;
     const { removed } = await json(address("/folders", { folder }), { method: "DELETE" });
     finish(`Removed ${counted(removed, "file")} from the library.`, null);
   };
   const relocate = async (to) => {
     const { moved, stayed } = await json(address("/folders", { folder, to }), { method: "PATCH" });
-    const rest = stayed ? ` ${counted(stayed, "file")} not found there, and left in ${folder}.` : "";
+    const rest = stayed
+      ? ` ${counted(stayed, "file")} not found there, and left in ${folder}.`
+      : "";
     finish(`Relocated ${counted(moved, "file")}.${rest}`, to);
   };
   return html`
@@ -129,7 +135,8 @@ function Files({ folder, named }) {
   const next = (items) => get("/files", { folder, named, after: items.at(-1)?.id, limit: FILES });
   const list = usePaged(next, FILES, [folder, named], [files, pages]);
   const remove = async ({ id, path }) => {
-    if (!confirm(`Take ${fileName(path)} out of the library? Only an uploaded copy is deleted.`)) return;
+    if (!confirm(`Take ${fileName(path)} out of the library? Only an uploaded copy is deleted.`))
+      return;
     await change("DELETE", `/files/${id}`);
     refresh();
   };

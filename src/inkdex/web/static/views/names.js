@@ -162,11 +162,13 @@ function Examples({ enrolled: { name, printed }, version, onChange }) {
   const lists = ["/examples", "/example-documents"];
   const examples = useLoad(() => Promise.all(lists.map((list) => get(list, { name }))), [version]);
   return html`<${Loaded} from=${examples}>${([marks, documents]) => {
-    const isLast = !printed && marks.filter((mark) => !mark.document).length + documents.length === 1;
+    const isLast =
+      !printed && marks.filter((mark) => !mark.document).length + documents.length === 1;
     const remove = (path, isOwn) => {
       const press = async () => {
         const forgets = isLast && isOwn;
-        if (forgets && !confirm(`This is the last example of ${name}. Forget the name with it?`)) return;
+        if (forgets && !confirm(`This is the last example of ${name}. Forget the name with it?`))
+          return;
         await change("DELETE", path);
         forgets ? amend({ name: null }) : onChange();
       };

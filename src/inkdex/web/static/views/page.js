@@ -1,5 +1,15 @@
 // A page of an indexed file, of an upload, or of a job's document.
-import { call, download, getPage, markPicture, nameLink, namedMarks, pageImage, pageLink, post } from "../api.js";
+import {
+  call,
+  download,
+  getPage,
+  markPicture,
+  nameLink,
+  namedMarks,
+  pageImage,
+  pageLink,
+  post,
+} from "../api.js";
 import { useAction, useLoad } from "../hooks.js";
 import { html, useLayoutEffect, useRef, useState } from "../preact.js";
 import { address, go, useKept } from "../router.js";
@@ -23,7 +33,11 @@ const NEIGHBOURS = 3; // pages shown on each side of this one
 /** The scan and the page that the address names. */
 function placeIn(pathname) {
   const [, of, id, ...rest] = pathname.split("/");
-  const scan = { files: { file: id }, uploads: { upload: id }, jobs: { job: id, document: rest[1] } };
+  const scan = {
+    files: { file: id },
+    uploads: { upload: id },
+    jobs: { job: id, document: rest[1] },
+  };
   return [scan[of], Number(rest.at(-1))];
 }
 
@@ -90,8 +104,7 @@ export function Page({ query }) {
 function Scan({ src }) {
   const [state, setState] = useState("loading");
   const [round, setRound] = useState(0);
-  const explain = () =>
-    call(src.slice("/api".length)).then(() => setRound(1), setState);
+  const explain = () => call(src.slice("/api".length)).then(() => setRound(1), setState);
   return html`
     ${state === "loading" && html`<${Loading} />`}
     ${state instanceof Error ? html`<${Problem} error=${state} />` : html`<img key=${round} src=${src} alt="" onLoad=${() => setState("shown")} onError=${explain} />`}`;

@@ -52,7 +52,8 @@ function Queue({ toggle }) {
     setAnswers((n) => n + 1);
   };
   const name = async (mark, text) => {
-    if (enrolledAs(names.data ?? (await get("/names")), text)) return decide(mark.id, "right", text);
+    if (enrolledAs(names.data ?? (await get("/names")), text))
+      return decide(mark.id, "right", text);
     await post("/enroll", { name: text, mark: mark.id, kind: mark.kind });
     names.reload();
   };
@@ -94,7 +95,9 @@ function Tile({ item, answer, name }) {
     // The control that was used is gone, so the focus goes on to the next mark that waits.
     if (answered.current && document.activeElement === document.body) {
       const tiles = [...tile.current.parentElement.children];
-      const onward = tiles.slice(tiles.indexOf(tile.current)).map((one) => one.querySelector("input"));
+      const onward = tiles
+        .slice(tiles.indexOf(tile.current))
+        .map((one) => one.querySelector("input"));
       (onward.find(Boolean) ?? tile.current.querySelector("a")).focus({ preventScroll: true });
     }
     answered.current = false;

@@ -99,7 +99,10 @@ function Found({ hits, request }) {
   const [matches, misses] = [true, false].map((match) => hits.filter((hit) => hit.match === match));
   const rejected = useLoad(async () => (wrong.length ? namedMarks(wrong) : []), [wrong]).data ?? [];
   const judge = (mark, verdict) => {
-    const lists = { right: right.filter((id) => id !== mark), wrong: wrong.filter((id) => id !== mark) };
+    const lists = {
+      right: right.filter((id) => id !== mark),
+      wrong: wrong.filter((id) => id !== mark),
+    };
     if (!request[verdict].includes(mark)) lists[verdict].push(mark);
     amend(lists);
   };
@@ -125,7 +128,10 @@ function Found({ hits, request }) {
     </header>
     ${matches.length ? html`<${Hits} hits=${matches} label="Matches" controls=${controls} />` : html`<${NoMatch} ...${request} />`}
     ${section("Near misses", misses)}
-    ${section("Marked wrong", rejected.map(({ mark }) => ({ ...mark, mark: mark.id })))}`;
+    ${section(
+      "Marked wrong",
+      rejected.map(({ mark }) => ({ ...mark, mark: mark.id })),
+    )}`;
 }
 
 function NoMatch({ kind, folder, name, wrong }) {

@@ -161,7 +161,8 @@ function Stack({ parts, edits }) {
   const starts = parts.map(({ pages }) => pages[0]);
   const pages = Array.from({ length: whole.file_pages }, (_, n) => n + 1);
   const cut = (at) => () => edits.cut(whole, at);
-  const toggled = (page) => (starts.includes(page) ? starts.filter((n) => n !== page) : [...starts, page]);
+  const toggled = (page) =>
+    starts.includes(page) ? starts.filter((n) => n !== page) : [...starts, page];
   return html`
     <div class="toolbar">
       <h2 class="clip">${fileName(whole.source)}: ${counted(parts.length, "document")}</h2>

@@ -20,7 +20,8 @@ export function Answers({ name, version, onUndo }) {
   const all = useLoad(() => get("/decisions"), [version]);
   const own = all.data?.filter((decision) => !name || decision.name === name) ?? [];
   const ids = [...new Set(own.map((decision) => decision.mark))].reverse();
-  const next = async ({ length }) => (ids.length ? namedMarks(ids.slice(length, length + MARKS)) : []);
+  const next = async ({ length }) =>
+    ids.length ? namedMarks(ids.slice(length, length + MARKS)) : [];
   const list = usePaged(next, MARKS, ["answers"], ids);
   if (!ids.length) return name || !all.data ? null : html`<p class="empty">No answers yet.</p>`;
   return html`

@@ -87,17 +87,29 @@ export const MarkLink = ({ mark }) => html`
     <${Picture} src=${markPicture(mark.id)} alt=${`${mark.kind} in ${fileName(mark.path)}`} />
   </a>`;
 
-export const NameLink = ({ name }) => html`<a class="named clip" href=${nameLink(name)}>${name}</a>`;
+export const NameLink = ({ name }) =>
+  html`<a class="named clip" href=${nameLink(name)}>${name}</a>`;
 
 export const Kind = ({ kind }) => html`<span class="kind ${kind}">${kind}</span>`;
 
-export const Tabs = ({ label, tabs }) => html`
-  <nav class="tabs" aria-label=${label}>
-    ${Object.entries(tabs).map(
+export function Certificate({ signer, time, intact, covers_file }) {
+  const bytes = covers_file ? "intact" : "intact, but the file was added to later";
+  return html`
+    <p class="why">
+      Certificate of ${signer ?? "no name"}${time && `, ${new Date(time).toLocaleString()}`}:${" "}
+      ${intact ? bytes : html`<b class="bad">broken</b>`}. Its issuer was not checked.
+    </p>`;
+}
+
+/** A fact about two documents, and no charge. */
+export const SamePicture = ({ mark }) =>
+  mark &&
+  html`<p class="why">The very same picture is in <a href=${pageLink(mark)}>${fileName(mark.path)}</a>.</p>`;
+
+export const NamesTabs = () => html`
+  <nav class="tabs" aria-label="Names">
+    ${Object.entries({ "/names": "Names", "/review": "Review", "/verify": "Verify" }).map(
       ([path, text]) =>
         html`<a href=${path} aria-current=${location.pathname === path ? "page" : null}>${text}</a>`,
     )}
   </nav>`;
-
-export const NamesTabs = () =>
-  html`<${Tabs} label="Names" tabs=${{ "/names": "Names", "/review": "Review", "/verify": "Verify" }} />`;

@@ -1,7 +1,7 @@
 // The tiles of hits, and the exports of a search.
 import { asForm, download, markPicture, pageImage, pageLink } from "../api.js";
 import { html } from "../preact.js";
-import { Action, Items, Kind, Picture, fileName } from "./basics.js";
+import { Action, Items, Kind, Picture, SamePicture, fileName } from "./basics.js";
 
 const EAGER = 60; // pictures that are loaded before they are scrolled to
 
@@ -32,5 +32,6 @@ export const Hits = ({ hits, label, controls }) => html`
         <span><${Kind} kind=${hit.kind} /> p. ${hit.page}${hit.rank && html`<span class="score"> · ${hit.score.toFixed(2)}</span>`}</span>
         ${hit.mark && html`<span class="verdicts">${controls(hit)}</span>`}
       </div>
+      <${SamePicture} mark=${hit.same_picture} />
     </li>`}
   <//>`;

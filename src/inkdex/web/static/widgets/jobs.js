@@ -118,7 +118,14 @@ const FileList = ({ class: style, summary, total, children }) =>
     </details>`;
 
 /** The files that were not read. `retry` reads a locked one again, once there is a password. */
-export function LeftOut({ failures, failed, passed_over_files: others, passed_over, not_indexed, retry }) {
+export function LeftOut({
+  failures,
+  failed,
+  passed_over_files: others,
+  passed_over,
+  not_indexed,
+  retry,
+}) {
   const name = (path) => html`<b title=${path}>${fileName(path)}</b>`;
   const open = (path) => async () => (await unlock(`${fileName(path)} is locked.`)) && retry(path);
   return html`
