@@ -1,14 +1,13 @@
 """Fit the weights that cut a stack: python -m training.splitting DATA
 
 Pairs of neighbouring pages come from the training split of `documents`, each as it is and as a
-scan, from Tobacco-800's training letters, and from generated letters. Refit after any change to
-the detector or to `matching/splitting`.
+scan, and from generated letters. Refit after any change to the detector or to
+`matching/splitting`.
 """
 
 import argparse
 import csv
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -25,13 +24,13 @@ from inkdex.matching.layout import Layout
 from inkdex.matching.splitting.boundaries import MODEL, features
 from inkdex.matching.splitting.outline import Outline, outline_of
 from inkdex.methods import DEFAULT_METHOD, load_method
-from inkdex.reading.documents import opened, read_page
+from inkdex.reading.documents import opened
 from inkdex.reading.files import on_disk
 from inkdex.reading.page import Page
 from inkdex.synthetic.letters import design, letter
 
 MOST_PAGES = 6  # of one document, so that long tables do not outweigh letters
-TOBACCO_LETTERS, GENERATED_LETTERS = 110, 45
+GENERATED_LETTERS = 45
 FOLLOWERS = 6  # documents that each one is put in front of
 CUT_SHARE = 0.4  # of a stack's page pairs, if its documents have two or three pages
 PRIOR, PENALTY = 0.7, 0.003  # weights are drawn towards one value, as the pairs are few
@@ -70,17 +69,6 @@ def pdf_documents(folder: Path) -> Iterator[Document]:
                 scanned.append(outline_of(Layout.of(scan), marks))
         yield Document("typed", row["repo"], typed)
         yield Document("scanned", row["repo"], scanned)
-
-
-def tobacco_letters(folder: Path) -> Iterator[Document]:
-    """The pages of one letter share the first eight characters of their names."""
-    letters = defaultdict(list)
-    for row in rows_of(folder / "pages.csv"):
-        letters[row["file"][:8]].append(row["file"])
-    short = [(name, sorted(files)) for name, files in letters.items() if len(files) <= MOST_PAGES]
-    whole = [(name, files) for name, files in short if "_" not in files[0] or "_1." in files[0]]
-    for name, files in sorted(whole, key=lambda one: len(one[1]) == 1)[:TOBACCO_LETTERS]:
-        yield Document("tobacco", name, [outline(read_page(folder / "pages" / f)) for f in files])
 
 
 def generated_letters() -> Iterator[Document]:
@@ -144,13 +132,9 @@ def train(documents: Sequence[Document]) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds documents and tobacco800")
+    parser.add_argument("data", type=Path, help="the folder that holds `documents`")
     data = parser.parse_args().data
-    documents = [
-        *pdf_documents(data / "documents"),
-        *tobacco_letters(data / "tobacco800"),
-        *generated_letters(),
-    ]
+    documents = [*pdf_documents(data / "documents"), *generated_letters()]
     MODEL.write_text(json.dumps(train(documents), indent=1) + "\n", encoding="utf-8")
 
 

@@ -144,7 +144,8 @@ class Inspector:
         at_top = [one for one in record.marks if placement.is_at_top(one.mark.box)]
         logo = known.likely_logo(method, at_top)
         if known.have_print or not logo:
-            read = gathering.gather(layout, known.directory, [*cues, *logo], budgets)
+            clear = [one.mark.box for one in record.marks if one.mark.score >= method.sure]
+            read = gathering.gather(layout, clear, known.directory, [*cues, *logo], budgets)
             cues += [replace(cue, box=cue.box and placement.to_page(cue.box)) for cue in read]
         outline = outline_of(layout, record.marks) if with_outline else None
         return Inspection(

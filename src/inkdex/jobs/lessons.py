@@ -78,8 +78,10 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
     layout = Layout.of(page, text)
     if not _is_document(layout):
         return None
-    cues += gathering.every_cue(layout)
     marks = method.detect(page.image, method.sure)
+    cues += gathering.every_cue(
+        layout, (m.box.reframed(size_of(page.image), page.size) for m in marks)
+    )
     logos = [f for box in _logos(marks, page, layout) if (f := _described(method, page, box))]
     if not (cues or logos):
         if len(marks) == 1 and marks[0].kind != "logo":

@@ -50,6 +50,7 @@ SUGGESTED = 1.5
 ALIKE = 0.72  # similarity from which two cues may be one, misread, and so do not disagree
 MOST_OWNERS = 8  # of a cue that could still be one sender's name, and small print to the others
 STRANGE = 0.65  # similarity below which no misreading explains a name
+LONG_NAME = 15  # characters
 BLOCK = 4  # characters at either end of a key, one of which a misreading must leave whole
 NAMES = ("company", "name")
 EXCLUSIVE: frozenset[CueKind] = frozenset({"logo", "company", "printed", "tax", "bank"})
@@ -232,6 +233,8 @@ def _kind_of_match(cue: Cue, known: CueKind) -> CueKind:
         return "printed"
     if cue.kind == "mail":
         return "mail"
+    if "text" in (cue.kind, known) and {cue.kind, known} & {*NAMES} and len(cue.key) >= LONG_NAME:
+        return "name"  # the same line, in a block that one of the pages arranges otherwise
     known = "name" if known == "printed" else known
     return min(cue.kind, known, key=lambda kind: WEIGHTS[kind].agreeing)
 

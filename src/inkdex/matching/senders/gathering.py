@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 
+from inkdex.marks import Box
 from inkdex.matching.layout import Layout
 from inkdex.matching.senders.cues import Cue, mail_cue
 from inkdex.matching.senders.directory import SUGGESTED, Directory
@@ -13,21 +14,26 @@ from inkdex.reading.page import Source
 # nothing is known. A name and an address take about 90.
 FIRST_PAGE = (100, 50)
 LATER_PAGE = (40, 0)
+SEAL_ASPECT = 1.25
 MORE_IF_PROMISING = 3  # times as many, once something is known
 
 
-def every_cue(layout: Layout) -> list[Cue]:
+def every_cue(layout: Layout, marks: Iterable[Box]) -> list[Cue]:
     """An example's. A scanned slip is read twice, since each reading has its own mistakes."""
-    letterhead = Letterhead(layout.lines, layout.size)
+    letterhead = _letterhead(layout, marks)
     again = letterhead.is_slip and not layout.text
     return letterhead.cues() + (letterhead.found_again(layout.image).cues() if again else [])
 
 
 def gather(
-    layout: Layout, directory: Directory, known: Sequence[Cue], budgets: Sequence[int]
+    layout: Layout,
+    marks: Iterable[Box],
+    directory: Directory,
+    known: Sequence[Cue],
+    budgets: Sequence[int],
 ) -> list[Cue]:
     """Read until the sender is plain. `known` holds the cues that need no reading."""
-    letterhead = Letterhead(layout.lines, layout.size)
+    letterhead = _letterhead(layout, marks)
     cues, settled = _read(letterhead, directory, known, budgets)
     if settled or not letterhead.is_slip or layout.text or budgets == LATER_PAGE:
         return cues
@@ -35,6 +41,18 @@ def gather(
         return cues
     second, settled = _read(letterhead.found_again(layout.image), directory, known, budgets)
     return second if settled else [*dict.fromkeys(cues + second)]
+
+
+def _letterhead(layout: Layout, marks: Iterable[Box]) -> Letterhead:
+    """Without what lies inside round or square marks: a seal's lettering reads as nonsense."""
+    boxes = (layout.placement.from_page(box) for box in marks)
+    seals = [box for box in boxes if max(box.w, box.h) < SEAL_ASPECT * min(box.w, box.h)]
+    lines = [
+        line
+        for line in layout.lines
+        if not any(line.scanned and (line.box & seal).area > 0.8 * line.box.area for seal in seals)
+    ]
+    return Letterhead(lines, layout.size)
 
 
 def _read(

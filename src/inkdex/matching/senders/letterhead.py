@@ -32,6 +32,7 @@ from inkdex.reading.lines import Line, blocks, detected_lines, joined, rows, usu
 
 # Shares of the sheet's height.
 HEAD = 0.3  # a letterhead and the details beside the addressee end here
+LOW_HEAD = 0.1  # what is read of a cover, whose print starts lower
 HEADING = 0.17  # the name that heads a page starts above this
 WINDOW = 0.12  # an addressee's block starts below this; DIN 5008 form A puts it at 0.15
 FOOT = 0.86
@@ -40,7 +41,7 @@ SLIP_WIDTH = 52  # a till slip is narrower, and a sheet of 12-point type wider
 SLIP_HEAD = 28
 
 SHORTEST_COMPANY = 6  # characters, for one that does not start its block
-MOST_LINES = 24  # of the head, and of the foot
+MOST_LINES = 32  # of the head, and of the foot
 PROMINENT = 0.85  # share of the tallest line's height from which a line stands out
 PROSE_WORDS = 6  # in lower case, in one line
 PROSE_LENGTH = 60  # characters, in each of the lines of a paragraph
@@ -72,7 +73,8 @@ class Letterhead:
         narrow = self._width < SLIP_WIDTH * self._usual or self._content.w < 0.55 * self._width
         dense = len(full) >= 8 and len(side_by_side) * self._usual > 0.3 * self._content.h
         self.is_slip |= self._height > 1.7 * self._width or (narrow and dense)
-        end = HEAD * self._height
+        first = min(self._lines[0].box.y / self._height, HEAD + LOW_HEAD)
+        end = max(HEAD, first + LOW_HEAD) * self._height
         if self.is_slip:  # it has one column, and may lie anywhere on a flatbed
             self._lines = [joined(row) for row in side_by_side]
             end = self._content.y + SLIP_HEAD * self._usual
@@ -197,7 +199,8 @@ class Letterhead:
             if ends_in_legal_form(last):
                 break
             more = name_in(below.words)
-            if re.search(r"\d", more) or not (is_legal_form(more) or _is_name(more)):
+            is_address = re.search(r"\d", more if ends_in_legal_form(more) else below.words)
+            if is_address or not (is_legal_form(more) or _is_name(more)):
                 break
             own.append(below)
         return own
@@ -283,7 +286,7 @@ def _is_bank(name: str) -> bool:
 def _may_be_words(line: Line) -> bool:
     """Specks and pieces of a logo are not worth reading."""
     if line.scanned:
-        return line.length >= 3 and line.height >= 7 and line.box.w > 1.5 * line.box.h
+        return line.length >= 3 and line.height >= 7 and line.box.w > 2 * line.box.h
     return any(map(str.isalnum, line.words))
 
 
