@@ -132,6 +132,13 @@ def test_usage_rights_and_nested_empty_fields_are_no_signatures(read):
     assert not any(field.is_signed for field in found)
 
 
+@pytest.mark.parametrize("entries", ["/Rect 5", "/Rect[1 2 /x 4]", "/Rect[0 0 0 0]/F/Print"])
+def test_a_malformed_widget_does_not_fail_its_file(read, entries):
+    widget = f"<</Subtype/Widget/FT/Sig/T(here){entries}>>"
+    (field,) = read(pdf("", "/Annots[5 0 R]", "/AcroForm<</Fields[5 0 R]>>", more=[widget]))
+    assert (field.kind, field.box) == ("empty", None)
+
+
 def test_a_locked_pdf_is_checked_too(read):
     (field,) = read(signed(contract(password="key"), password="key"), "key")
     assert field.is_signed and field.name == "Buyer"

@@ -59,10 +59,13 @@ def _bare_certificate(value: DictionaryObject) -> bytes | None:
 
 
 def _box(widget: DictionaryObject, number: int, to_boxes: ToBoxes) -> Box | None:
-    rectangle = _entry(widget, "/Rect") or []
-    if len(rectangle) != 4 or int(_entry(widget, "/F") or 0) & HIDDEN:
+    """None for a widget that is hidden, or so malformed that no viewer shows it."""
+    rectangle, flags = _entry(widget, "/Rect"), _entry(widget, "/F")
+    edges = [edge.get_object() for edge in rectangle] if isinstance(rectangle, list) else []
+    is_placed = len(edges) == 4 and all(isinstance(edge, int | float) for edge in edges)
+    if not is_placed or (isinstance(flags, int) and flags & HIDDEN):
         return None
-    (box,) = to_boxes(number, [[float(edge.get_object()) for edge in rectangle]])
+    (box,) = to_boxes(number, [edges])
     return box if box.area else None
 
 

@@ -175,13 +175,13 @@ def _warn_of_gaps(space: Workspace) -> None:
     method = space.method
     if failed := len(space.catalogue.failures()):
         warnings.warn(
-            f"The report lacks all or part of {failed:,} files that could not be read."
+            f"The report lacks what could not be read, in {failed:,} of the files."
             " `inkdex status` lists them.",
             stacklevel=4,
         )
     if outdated := space.lookup.count_outdated(method.layer, method.detector_version):
         warnings.warn(
-            f"An older inkdex read {outdated:,} pages, so the report may lack their marks and"
+            f"An older inkdex read {outdated:,} of the pages, so the report may lack marks and"
             " certificates. Index them again.",
             stacklevel=4,
         )
