@@ -5,7 +5,14 @@ import pytest
 from samples import LETTERS, crop, matched
 
 import inkdex
-from inkdex.matching.decision import PLAUSIBLE, keypoint_score, pair_score, same_mark
+from inkdex.matching.decision import (
+    MOST_MISSES,
+    PLAUSIBLE,
+    checked_scores,
+    keypoint_score,
+    pair_score,
+    same_mark,
+)
 from inkdex.methods import METHODS, load_method
 
 
@@ -29,6 +36,23 @@ def test_a_doubtful_mark_or_a_large_index_needs_more():
     barely = method.thresholds["logo"].name + 0.01
     assert not same_mark(method, "logo", pair_score(method, "logo", barely, method.sure / 3))
     assert not same_mark(method, "logo", pair_score(method, "logo", barely), among=10**7)
+
+
+@pytest.mark.parametrize("kind", ["logo", "stamp"])
+def test_details_decide_where_the_vectors_leave_doubt(kind):
+    method = load_method("learned")
+    limits = method.thresholds[kind]
+    scores = np.array([limits.certain, limits.match + 0.01, limits.match - 0.05, 0.1])
+    checked = checked_scores(method, kind, scores, {1: 0.05, 2: 0.8}.__getitem__)
+    assert same_mark(method, kind, checked).tolist() == [True, False, True, False]
+
+
+def test_checks_stop_after_a_run_of_unlikely_misses_but_no_match_goes_unchecked():
+    method, asked = load_method("learned"), []
+    limits = method.thresholds["stamp"]
+    scores = np.repeat([limits.match, limits.possible], 50)
+    checked_scores(method, "stamp", scores, lambda n: asked.append(n) or 0)
+    assert asked == list(range(50 + MOST_MISSES))
 
 
 def test_keypoints_match_from_a_strength_of_one():

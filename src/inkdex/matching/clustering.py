@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkdex.marks import KINDS, Kind
+from inkdex.matching.checking import Sample
 from inkdex.matching.decision import pair_score, same_mark
 from inkdex.matching.feedback import Request, StoredFeedback
 from inkdex.matching.index import Index, mark_as_query
 from inkdex.matching.ranking import rank_marks
-from inkdex.pixels import Floats
 from inkdex.store.records import StoredMark
 from inkdex.store.vectors import Shortlist
 
@@ -75,18 +75,17 @@ def _proposed(index: Index, seeds: list[_Seed], feedback: StoredFeedback) -> Ite
     lone = sorted((seed for seed in seeds if not seed.recurs), key=lambda s: s.kind != "stamp")
     matched: set[int] = set()
     leaders: set[int] = set()
-    for seed in [*(seed for seed in seeds if seed.recurs), *lone[:LONE_SEARCHES]]:
+    searched = [*(seed for seed in seeds if seed.recurs), *lone[:LONE_SEARCHES]]
+    meter = index.reader.meter(len(searched))
+    for seed in searched:
+        meter.add(files=1)
         if seed.mark in matched or (leader := _most_typical(index, seed.mark, feedback)) in leaders:
             continue
         leaders.add(leader)
-        query = mark_as_query(index, leader)
-        if (
-            query
-            and leader
-            in (
-                members := _matches(index, query.vectors, feedback.added_to(Request(), query))
-            ).marks
-        ):
+        if not (query := mark_as_query(index, leader)):
+            continue
+        members = _matches(index, Sample.of_query(query), feedback.added_to(Request(), query))
+        if leader in members.marks:
             marks = list(dict.fromkeys([leader, *members.marks.tolist()]))
             matched.update(marks)
             kind = KINDS[int(np.bincount(members.kinds).argmax())]
@@ -109,16 +108,17 @@ def _seeds(index: Index) -> Iterator[_Seed]:
             yield _Seed(int(marks.marks[n]), kind, score, recurs)
 
 
-def _matches(index: Index, vectors: Floats, request: Request) -> Shortlist:
+def _matches(index: Index, sample: Sample, request: Request) -> Shortlist:
     """One row for each mark that a search matches, best first."""
-    ranking = rank_marks(index, [vectors], request)
-    return ranking.shortlist[ranking.matches].typical()
+    ranking = rank_marks(index, [sample], request)
+    return ranking.shortlist[ranking.matches]
 
 
 def _most_typical(index: Index, seed: int, feedback: StoredFeedback) -> int:
     """Of the marks that a mark's stored vectors match, the one nearest to their mean."""
     own, request = index.vectors.of_marks([seed]), Request(dismissed=feedback.dismissed)
-    if not len(own) or not len(members := _matches(index, own.rows, request)):
+    sample = Sample.of_stored(own.rows, index.lookup.encoded_picture, seed)
+    if not len(own) or not len(members := _matches(index, sample, request)):
         return seed
     alike = index.method.similarity(members.rows.mean(axis=0, keepdims=True), members.rows)
     return int(members.marks[alike.argmax()])

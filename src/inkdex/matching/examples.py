@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkdex.marks import KINDS, Kind
+from inkdex.matching.checking import Sample
 from inkdex.matching.index import Index
 from inkdex.methods.interface import QueryFeatures
 from inkdex.pixels import Floats, from_png
@@ -23,6 +24,13 @@ class Entry:
     name: str | None
     kind: Kind
     vectors: Floats
+    id: int
+    """Of the example, or of the mark."""
+    judged: bool = False
+
+    def sample(self, index: Index) -> Sample:
+        picture_of = index.lookup.encoded_picture if self.judged else index.names.png
+        return Sample.of_stored(self.vectors, picture_of, self.id)
 
 
 class Rows:
@@ -48,17 +56,20 @@ def example_as_query(index: Index, example: Example) -> QueryFeatures | None:
 def enrolled_entries(index: Index, examples: Sequence[Example]) -> list[Entry]:
     """Examples that this method has not seen yet are described now."""
     method, stored = index.method, index.names.vectors(index.method.version)
-    groups: dict[tuple[str, Kind], list[Floats]] = defaultdict(list)
+    groups: dict[tuple[str, Kind], dict[int, Floats]] = defaultdict(dict)
     for example in examples:
         if example.id in stored:
-            groups[example.name, example.kind] += unpack([stored[example.id]], method.width)[:1]
+            vectors = unpack([stored[example.id]], method.width)[0]
         elif features := example_as_query(index, example):
             index.names.keep_vectors(example.id, method.version, features.vectors)
-            groups[example.name, example.kind].append(features.vectors)
+            vectors = features.vectors
+        else:
+            continue
+        groups[example.name, example.kind][example.id] = vectors
     return [
-        Entry(name, kind, vectors)
+        Entry(name, kind, vectors, key)
         for (name, kind), group in groups.items()
-        for vectors in method.pooled(group, kind)
+        for key, vectors in zip(group, method.pooled([*group.values()], kind), strict=True)
     ]
 
 
@@ -68,5 +79,7 @@ def judged_entries(index: Index, decisions: Sequence[Decision], *verdicts: str) 
     marks = index.vectors.of_marks({decision.mark for decision in chosen})
     kinds, vectors = dict(zip(marks.marks, marks.kinds, strict=True)), marks.by_mark()
     return [
-        Entry(d.name, KINDS[kinds[d.mark]], vectors[d.mark]) for d in chosen if d.mark in vectors
+        Entry(d.name, KINDS[kinds[d.mark]], vectors[d.mark], d.mark, judged=True)
+        for d in chosen
+        if d.mark in vectors
     ]

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,8 +11,9 @@ from typing import Literal
 import numpy as np
 
 from inkdex.marks import KINDS, Box, Kind, Mark
-from inkdex.matching.decision import IDENTICAL, PLAUSIBLE, pair_score, same_mark
-from inkdex.matching.examples import Rows, enrolled_entries, judged_entries, usable_examples
+from inkdex.matching.checking import Sample
+from inkdex.matching.decision import IDENTICAL, PLAUSIBLE, checked_scores, pair_score, same_mark
+from inkdex.matching.examples import Entry, Rows, enrolled_entries, judged_entries, usable_examples
 from inkdex.matching.index import Index
 from inkdex.matching.pairs import KeypointExamples
 from inkdex.methods.interface import Choose, QueryFeatures
@@ -27,6 +29,7 @@ BY_KEYPOINTS = 0.18  # half as many keypoints again as a match needs
 SUGGESTION = PLAUSIBLE / 2
 SAME_PLACE = 0.6  # share of the smaller box from which two marks are one
 ROUNDING = 0.002  # of a similarity, as stored vectors have 16 bits
+CHECKED = 2  # examples of each name, the nearest ones, whose details are checked
 COMPARED = 256  # marks that are compared with the examples in one product
 Cue = Literal["mark", "print", "both"]
 
@@ -47,7 +50,7 @@ class Described:
 
     kind: Kind
     detection: float
-    vectors: Floats
+    sample: Sample
 
 
 @dataclass(frozen=True)
@@ -86,8 +89,7 @@ class Gallery:
         entries = [*enrolled_entries(index, self._examples), *right]
         self._names = list(dict.fromkeys(entry.name for entry in entries if entry.name))
         self._rows = Rows(entries, self._names, index.method.width)
-        first_right = len(self._rows.entries) - sum(len(entry.vectors) for entry in right)
-        self._is_right = np.arange(len(self._rows.entries)) >= first_right
+        self._is_right = np.array([entry.judged for entry in self._rows.entries], bool)
         against = judged_entries(index, self._decisions, "wrong", "not a mark")
         against = [entry for entry in against if entry.name in (None, *self._names)]
         self._against = Rows(against, self._names, index.method.width)
@@ -113,7 +115,7 @@ class Gallery:
 
         `read` is the name that the page's print points to.
         """
-        marks = [Described(r.mark.kind, r.mark.score, r.vectors) for r in page.marks]
+        marks = [Described(r.mark.kind, r.mark.score, Sample.of_record(r)) for r in page.marks]
         guesses, clear = list(self._by_keypoints(page)), []
         for record, opinion in zip(page.marks, self.opinions(marks, read), strict=True):
             mark = record.mark
@@ -130,16 +132,15 @@ class Gallery:
         return found, [m for m in clear if all(m.box.overlap(f.box) < SAME_PLACE for f in found)]
 
     def name_query(self, query: QueryFeatures) -> str | None:
-        return self.opinions([Described(query.kind, 1, query.vectors)])[0].name
+        return self.opinions([Described(query.kind, 1, Sample.of_query(query))])[0].name
 
     def name_stored(self, marks: Shortlist) -> dict[int, Opinion]:
         """By id. A mark that the user has called right has that name, whatever else is like it."""
         typical, vectors = marks.typical(), marks.by_mark()
+        picture_of = self._index.lookup.encoded_picture
         described = [
-            Described(KINDS[kind], detection, views)
-            for kind, detection, views in zip(
-                typical.kinds, typical.scores, vectors.values(), strict=True
-            )
+            Described(KINDS[kind], detection, Sample.of_stored(vectors[mark], picture_of, mark))
+            for mark, kind, detection in zip(vectors, typical.kinds, typical.scores, strict=True)
         ]
         return {
             mark: Opinion(name, one.kind, 1.0) if (name := self._confirmed.get(mark)) else opinion
@@ -150,13 +151,10 @@ class Gallery:
         """The other names that have one of this name's marks."""
         rows, found = self._rows, set()
         for entry in dict.fromkeys(entry for entry in rows.entries if entry.name == name):
-            alike = self._method.similarity(entry.vectors[:1], rows.vectors).max(axis=0, initial=0)
-            for row in np.argsort(-alike):
-                if not same_mark(
-                    self._method, entry.kind, pair_score(self._method, entry.kind, alike[row])
-                ):
-                    break
-                found.add(self._names[rows.names[row]])
+            alike = self._method.similarity(entry.vectors[:1], rows.vectors)[0]
+            scores = self._scores(Described(entry.kind, 1, entry.sample(self._index)), alike)
+            same = same_mark(self._method, entry.kind, scores)
+            found |= {self._names[number] for number in rows.names[same]}
         return sorted(found - {name})
 
     def opinions(self, marks: Sequence[Described], read: str | None = None) -> list[Opinion]:
@@ -167,49 +165,72 @@ class Gallery:
     def _compared(self, marks: Sequence[Described], rows: Rows) -> Iterator[Floats]:
         """Each mark's similarity to each row."""
         for start in range(0, len(marks), COMPARED):
-            views = [mark.vectors for mark in marks[start : start + COMPARED]]
+            views = [mark.sample.vectors for mark in marks[start : start + COMPARED]]
             alike = self._method.similarity(np.vstack(views), rows.vectors)
             for part in np.split(alike, np.cumsum([*map(len, views)])[:-1]):
                 yield part.max(axis=0, initial=0)
+
+    def _scores(self, mark: Described, alike: Floats) -> Floats:
+        """The mark's score against each row, with the details of the nearest examples checked."""
+        entries, scores = (
+            self._rows.entries,
+            pair_score(self._method, mark.kind, alike, mark.detection),
+        )
+        order = np.argsort(-scores, kind="stable")
+        order = order[same_mark(self._method, mark.kind, scores[order], certainty=PLAUSIBLE)]
+        if not len(order) or entries[order[0]].kind == "signature":
+            return scores
+        nearest: dict[Entry, int] = {}
+        taken = Counter[str | None]()
+        for row in order.tolist():
+            if (entry := entries[row]) not in nearest and taken[entry.name] < CHECKED:
+                nearest[entry] = row
+                taken[entry.name] += 1
+        rows, checked = list(nearest.values()), np.zeros_like(scores)
+        checked[rows] = checked_scores(
+            self._method,
+            mark.kind,
+            scores[rows],
+            lambda n: entries[rows[n]].sample(self._index).correlation(mark.sample, mark.kind),
+        )
+        return checked
 
     def _opinion(
         self, mark: Described, alike: Floats, against: Floats, read: str | None
     ) -> Opinion:
         method, rows = self._method, self._rows
 
-        def score(similarity: float) -> float:
-            return pair_score(method, mark.kind, similarity, mark.detection)
-
-        def is_same(similarity: float, certainty: float) -> bool:
-            return same_mark(method, mark.kind, score(similarity), certainty=certainty)
+        def is_same(score: float, certainty: float) -> bool:
+            return same_mark(method, mark.kind, score, certainty=certainty)
 
         def nearest(among: Mask, certainty: float) -> int | None:
             """The nearest of some rows, if it is the same mark."""
-            own = np.where(among, alike, 0)
+            own = np.where(among, scores, 0)
             return int(own.argmax()) if is_same(own.max(), certainty) else None
 
         if len(against):
             floors = np.zeros(len(self._names) + 1)  # the last is for what is no mark
             np.maximum.at(floors, self._against.names, against)
-            if is_same(floors[-1], IDENTICAL):
+            if is_same(pair_score(method, mark.kind, floors[-1], mark.detection), IDENTICAL):
                 return Opinion(dismissed=True)
             alike = alike * (alike > np.maximum(floors[rows.names], floors[-1]) + ROUNDING)
-        if not is_same(alike.max(initial=0), PLAUSIBLE):
+        scores = self._scores(mark, alike)
+        if not is_same(scores.max(initial=0), PLAUSIBLE):
             return Opinion()
         row = nearest(self._is_right, IDENTICAL)
         if row is None:
-            row = nearest(rows.names == self._choose(mark.vectors, alike), self._certainty)
+            row = nearest(rows.names == self._choose(mark.sample.vectors, scores), self._certainty)
         if row is None and read in self._names and mark.kind == "logo":
             row = nearest(rows.names == self._names.index(read), PLAUSIBLE)
         if row is None:
-            entry = rows.entries[alike.argmax()]
-            resembles = entry.kind == mark.kind and is_same(alike.max(), SUGGESTION)
+            entry = rows.entries[scores.argmax()]
+            resembles = entry.kind == mark.kind and is_same(scores.max(), SUGGESTION)
             return Opinion(suggestion=entry.name if resembles else None)
         entry = rows.entries[row]
         kind = self._kind or (mark.kind if mark.detection >= method.sure else entry.kind)
         if kind not in (mark.kind, entry.kind):
             return Opinion()
-        return Opinion(entry.name, kind, round(score(alike[row]), 4))
+        return Opinion(entry.name, kind, round(float(scores[row]), 4))
 
     def _by_keypoints(self, page: PageRecord) -> Iterator[Found]:
         for pair in self._keypoints.pairs(page):

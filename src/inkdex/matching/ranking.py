@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from inkdex.errors import NotFoundError
 from inkdex.locations import Location
 from inkdex.marks import KINDS, Box, Kind, Size
+from inkdex.matching.checking import Sample, check_shortlist, stored_samples
 from inkdex.matching.decision import same_mark
 from inkdex.matching.examples import usable_examples
 from inkdex.matching.feedback import Request, StoredFeedback
@@ -45,13 +45,15 @@ class Hit:
     """The best place on the page, and any other that matches."""
     file: int
     """The id by which `Archive.page` and `Archive.original` refer to the file."""
+    same_picture: StoredMark | None = None
+    """Another hit that is the very same signature picture, in a different document."""
     keypoints: Instances | None = field(default=None, repr=False, compare=False)
     """The matched keypoints, if they found this hit."""
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """A shortlist, best first, with the score and the decision for each of its vectors."""
+    """A shortlist, best first, with the score and the decision for each of its marks."""
 
     shortlist: Shortlist
     scores: Floats
@@ -99,11 +101,12 @@ def _best_of_each_page(hits: Sequence[Hit], label: str, top: int | None) -> list
     return [replace(hit, query=label, rank=rank) for rank, hit in enumerate(ranked, 1)]
 
 
-def rank_marks(index: Index, examples: Sequence[Floats], request: Request) -> Ranking:
+def rank_marks(index: Index, samples: Sequence[Sample], request: Request) -> Ranking:
     """Rank the stored marks. The shortlist grows until it holds all that was asked for."""
     method, stored, count = index.method, index.vectors, SHORTLIST
-    examples = [*examples, *_vectors_of(index, request.right)]
-    wrong = _vectors_of(index, request.wrong)
+    samples = [*samples, *stored_samples(index, request.right)]
+    examples = [sample.vectors for sample in samples]
+    wrong = [sample.vectors for sample in stored_samples(index, request.wrong)]
     likeness = partial(nearest, method.similarity, examples)
     while len(shortlist := stored.nearest(np.vstack(examples), likeness, count, request.scope)):
         scores = method.rank(examples, wrong, shortlist.rows, shortlist.scores).astype(float)
@@ -113,22 +116,13 @@ def rank_marks(index: Index, examples: Sequence[Floats], request: Request) -> Ra
         order = order[~np.isin(shortlist.marks[order], list(request.dismissed))]
         shortlist, scores = shortlist[order], scores[order]
         kind = request.scope.kind or _voted_kind(method, shortlist, scores)
-        matches = same_mark(method, kind, scores, among=len(stored))
+        is_match = partial(same_mark, method, kind, among=len(stored))
         pages = len(set(shortlist.pages.tolist()))
-        enough = pages >= request.top if request.top else matches.sum() <= count / 2
-        if enough or is_all:
-            return Ranking(shortlist, scores, matches)
+        if is_all or (pages >= request.top if request.top else is_match(scores).sum() <= count / 2):
+            shortlist, scores = check_shortlist(index, samples, kind, shortlist, scores)
+            return Ranking(shortlist, scores, is_match(scores))
         count *= 4
     return Ranking(shortlist, np.zeros(0), np.zeros(0, bool))
-
-
-def _vectors_of(index: Index, marks: Sequence[int]) -> list[Floats]:
-    found = index.vectors.of_marks(marks).by_mark() if marks else {}
-    if unknown := [mark for mark in marks if mark not in found]:
-        raise NotFoundError(
-            f"The index has no mark {unknown[0]}. Take the id from a search's hits."
-        )
-    return list(found.values())
 
 
 def _voted_kind(method: Method, shortlist: Shortlist, scores: Floats) -> Kind:
@@ -141,7 +135,7 @@ def _vector_hits(
     index: Index, examples: Sequence[QueryFeatures], request: Request
 ) -> Iterator[Hit]:
     """The best mark of each of the best pages."""
-    ranking = rank_marks(index, [example.vectors for example in examples], request)
+    ranking = rank_marks(index, [*map(Sample.of_query, examples)], request)
     marks, pages = ranking.shortlist.marks, ranking.shortlist.pages
     best = np.sort(np.unique(pages, return_index=True)[1])
     best = best[: request.top or ranking.matches.sum() + NEAR_MISSES]

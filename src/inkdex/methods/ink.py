@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkdex.marks import Box, size_of
+from inkdex.marks import Box, Kind, size_of
 from inkdex.pixels import VISIBLE_INK, Gray, Ink, Pixels, quantile, resize, rim, shrink, to_gray
 
 LIGHT_GRID = 24  # cells along each side on which the light is estimated
@@ -12,6 +12,9 @@ FAINTEST_INK = 20  # gray levels below the paper; less is grain
 GRAIN = 0.1  # share of the ink's contrast that is cleared as grain
 STRAY_INK = 0.004  # share of a mark's ink that each side may lose, so that specks set no edge
 GRAY_STEP = 85  # between the four grays of a stored picture
+MIN_DARKNESS = 0.06  # share of the paper's brightness that ink absorbs, at the least
+MIN_SATURATION = 0.06  # distance from gray in `CHROMA`'s plane; black ink stays below it
+CHROMA = np.array([[1, 0.58], [-1, 0.58], [0, -1.15]], np.float32)  # RGB to a plane normal to gray
 MOST_POINTS = 1200  # ink pixels sampled to find a tilt
 
 
@@ -30,6 +33,35 @@ def normalise_background(crop: Gray) -> Ink:
         return np.zeros_like(crop)
     gain = 255 / (strength * (1 - GRAIN))
     return cv2.addWeighted(ink, gain, ink, 0, -GRAIN * strength * gain)
+
+
+def gray_for(crop: Pixels, kind: Kind | None) -> Gray:
+    return dominant_ink(crop) if kind == "stamp" else to_gray(crop)
+
+
+def dominant_ink(crop: Pixels) -> Gray:
+    """A stamp without the print and pen strokes that cross it in other colours.
+
+    A picture whose ink is mostly black is only made gray.
+    """
+    if crop.ndim == 2:
+        return crop
+    paper = np.quantile(crop[::4, ::4], 0.85, axis=(0, 1)).astype(np.float32) + 1
+    absorbed = (1 - crop / paper).clip(0)
+    darkness = absorbed @ np.full(3, 1 / 3, np.float32)
+    chroma = cv2.blur(absorbed @ CHROMA, (3, 3)).view(np.complex64)[..., 0]
+    hues = chroma / (3 * cv2.blur(darkness, (3, 3)) + 0.03)
+    inked = hues[darkness > MIN_DARKNESS]
+    hue = complex(np.median(inked.real), np.median(inked.imag)) if len(inked) else 0
+    if abs(hue) < MIN_SATURATION:
+        return to_gray(crop)
+    relative = hues / hue  # 1 for the stamp's own ink, 0 for black
+    share = ((relative.real - 0.3) / 0.3).clip(0, 1) * ((1 - abs(relative.imag)) / 0.4).clip(0, 1)
+    own = darkness * share
+    if not (own > MIN_DARKNESS).any():
+        return to_gray(crop)
+    full = np.quantile(own[own > MIN_DARKNESS], 0.8)
+    return np.asarray(255 - 255 * np.minimum(own / full, 1), np.uint8)
 
 
 def stored_picture(ink: Ink) -> Gray:
@@ -57,9 +89,9 @@ def is_dark_around(crop: Gray) -> bool:
     return bool(np.mean(edge < middle) > 0.8 and np.median(edge) < 0.65 * quantile(crop, 0.99))
 
 
-def ink_on_page(page: Pixels, box: Box, reach: Box, side: int) -> Ink:
+def ink_on_page(page: Pixels, box: Box, reach: Box, side: int, kind: Kind | None = None) -> Ink:
     """The ink within `reach`, at most `side` pixels long, of a mark that may be light on dark."""
-    crop, ring = shrink(to_gray(reach.cut(page)), side), max(page.shape) / 130
+    crop, ring = gray_for(shrink(reach.cut(page), side), kind), max(page.shape) / 130
     on_dark = is_dark_around(crop) and is_dark_around(
         shrink(to_gray(box.grown(ring, ring).cut(page)), 96)
     )

@@ -13,7 +13,7 @@ from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, Gray, Ink, Pixels
 
 Choose = Callable[[Floats, Floats], int | None]
-"""From a mark's vectors, and its similarity to each example's row, to the number of a name."""
+"""From a mark's vectors, and its score against each example's row, to the number of a name."""
 Classifier = Callable[[Floats, Floats], Choose]
 """Fitted on the examples' rows, and the number of each row's name."""
 
@@ -53,6 +53,13 @@ class Thresholds:
     """The least score that a second cue can still settle."""
     crowding: float = 0
     """What `match` rises by for each tenfold of vectors in a large index."""
+    detail_weight: float = 0
+    """The share of a score that comes from the correlation of the two pictures' details."""
+    correlation: float = 1
+    """The correlation that is worth as much as a score of `match`."""
+    possible: float = 0
+    certain: float = 0
+    """Details are checked between these two scores. By default they never are."""
 
 
 class Method(ABC):

@@ -16,7 +16,7 @@ AUGMENTED = 150  # best rows that are averaged with their neighbours; the cost i
 NEIGHBOURS = 6
 SHARPNESS = 2  # power of the similarity that weighs a neighbour
 BLEND = 0.7  # share of the expanded query's similarity
-DOUBT = 0.25  # share of its similarity that the most doubtful mark loses
+DOUBT = 0.4  # share of its similarity that the most doubtful mark loses
 
 
 def rank(

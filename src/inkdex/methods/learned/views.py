@@ -7,6 +7,7 @@ import numpy as np
 from inkdex.marks import Box, Kind, Mark, size_of
 from inkdex.methods import networks
 from inkdex.methods.ink import extent, tilt
+from inkdex.methods.learned.cohort import normalised
 from inkdex.methods.learned.detector import marks_in
 from inkdex.methods.learned.inputs import framed
 from inkdex.pixels import Floats, Ink, rescale, turn
@@ -27,6 +28,7 @@ def _embed(upright: Sequence[Ink], turned: Sequence[Ink], factor: float) -> Floa
     vectors = networks.run(
         "embedder", np.stack([framed(view) for view in (*upright, *turned)])[:, None]
     )
+    vectors = normalised(vectors)
     vectors[len(upright) :] *= factor
     return vectors
 
