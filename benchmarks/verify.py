@@ -1,69 +1,60 @@
-"""How often `verify` catches a generated edit of a real logo, and how often it cries wolf."""
+"""How often `verify` catches a plain edit of a real mark, and how often it faults a true copy."""
 
 import argparse
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
 
 import inkdex
+from benchmarks.plain_edits import EDITS
 from benchmarks.sets import Shared, crop, named, report
+from inkdex.jobs.evaluate.labels import Label
 from inkdex.reading.documents import read_page
-from inkdex.synthetic.edits import edited
-from inkdex.synthetic.letters import design
 
-EDITED_SHARE = 0.05  # of the logo's box
-EXAMPLES = 3  # of each logo, each enrolled alone in turn
+MARKS = (("tobacco800", "logo"), ("office", "logo"), ("staver", "stamp"), ("seals", "stamp"))
+EXAMPLES = (1, 5)
 
 
-def checks(shared: Shared, split: str) -> dict[str, list[inkdex.Check]]:
-    """Verdicts on the other pages of each logo: as they are, edited, and of a variant design."""
-    labelled, rng = shared.labelled("tobacco800"), np.random.default_rng(0)
-    copies, results = defaultdict(list), defaultdict(list)
-    for label in named(labelled, "logo", split):
-        copies[label.identity].append(label)
-    crests = [m for m in named(labelled, "logo", None) if m.identity == "pm-crest-globe"]
-    with tempfile.TemporaryDirectory() as folder, inkdex.Archive(folder) as archive:
-        for identity, labels in copies.items():
-            for chosen in rng.permutation(len(labels))[:EXAMPLES]:
-                name = f"{identity} {chosen}"
-                archive.enroll(name, crop(labels[chosen]), kind="logo")
-                for label in (m for m in labels if m.path != labels[chosen].path):
-                    page = read_page(label.path).image.copy()
-                    results["true copies"] += archive.verify(page, name)
-                    logo = label.box.cut(page)
-                    logo[:] = 255 - edited(
-                        rng, 255 - logo, EDITED_SHARE, design("logo", int(rng.integers(999)))
-                    )
-                    results["edited copies"] += archive.verify(page, name)
-                if identity == "pm-crest":
-                    results["the globe crest as the plain crest"] += archive.verify(
-                        [m.path for m in crests], name
-                    )
-    return results
+def verdicts(
+    archive: inkdex.Archive, labels: list[Label], examples: int, copies: int
+) -> Iterator[tuple[str, str]]:
+    """For some other copies of each mark: the verdict as it is, and after one of the edits."""
+    rng, edits, by_identity = np.random.default_rng(0), cycle(EDITS), defaultdict(list)
+    for label in labels:
+        by_identity[label.identity].append(label)
+    for name, same in by_identity.items():
+        if len(same) <= examples:
+            continue
+        rng.shuffle(same)
+        archive.enroll(name, [crop(label) for label in same[:examples]], kind=same[0].kind)
+        for label in same[examples:][:copies]:
+            page = read_page(label.path).image.copy()
+            yield "true copies", archive.verify(page, name)[0].verdict
+            mark, edit = label.box.cut(page), next(edits)
+            EDITS[edit](rng, ink := 255 - mark)
+            mark[:] = 255 - ink
+            yield edit, archive.verify(page, name)[0].verdict
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
-    parser.add_argument("--split", default="val", help="`train` also prints the table for ALTERED")
+    parser.add_argument("--split", default="val")
+    parser.add_argument("--copies", type=int, default=5, help="of each mark, at most")
     options = parser.parse_args()
-    for group, found in checks(Shared(options.shared.resolve()), options.split).items():
-        report(group, dict(Counter(check.verdict for check in found)))
-        report(
-            f"{group}: share called altered",
-            float(np.mean([c.verdict == "altered" for c in found])),
-        )
-        if options.split == "train":
-            changes = np.array([check.change or 0 for check in found])
-            report(
-                "  by level",
-                {
-                    level / 10: round(float(np.mean(changes >= level / 10)), 3)
-                    for level in range(2, 10)
-                },
-            )
+    for (name, kind), examples in product(MARKS, EXAMPLES):
+        labels = named(Shared(options.shared.resolve()).labelled(name), kind, options.split)
+        found = defaultdict(Counter)
+        with tempfile.TemporaryDirectory() as folder, inkdex.Archive(folder) as archive:
+            for group, verdict in verdicts(archive, labels, examples, options.copies):
+                found[group][verdict] += 1
+        print(f"{name} {kind}s, {examples} enrolled")
+        for group, counts in found.items():
+            report(f"  {group}", dict(counts))
 
 
 if __name__ == "__main__":

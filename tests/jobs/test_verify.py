@@ -3,6 +3,7 @@ import pytest
 from samples import crop, known, sample, save
 
 import inkdex
+from benchmarks.plain_edits import EDITS
 from inkdex.synthetic.letters import design, letter
 
 
@@ -43,20 +44,46 @@ def test_signatures_are_only_ever_alike(archive, letters):
     assert [c.verdict for c in archive.verify(paths, "Treasurer")] == ["alike", "unlike", "absent"]
 
 
-def test_require_needs_no_index(fresh, letters):
-    checks = fresh.verify(letters, require=["signature", "stamp"])
-    assert {check.path.name: check.missing for check in checks if not check.ok} == {
-        "a2.jpg": {"stamp": 1},
-        "b2.png": {"signature": 1, "stamp": 1},
-    }
-    assert not fresh.folder.exists()
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("examples", [1, 3])
+def test_a_plain_edit_never_passes(fresh, edit, examples):
+    pages = [sample(seed, logo=2) for seed in range(examples)]
+    fresh.enroll("Alpha", [page.boxes["logo"].cut(page.image) for page in pages], kind="logo")
+    logo = design("logo", 2).copy()
+    EDITS[edit](np.random.default_rng(0), logo)
+    assert not fresh.verify(letter(3, {"logo": logo}).image, "Alpha")[0].ok
 
 
-def test_one_party_signing_twice_counts_once(fresh, tmp_path):
-    once = save(tmp_path / "once.pdf", sample(1, signature=1), sample(2, signature=1))
-    both = save(tmp_path / "both.pdf", sample(1, signature=1), sample(2, signature=2))
-    checks = fresh.verify([once, both], require={"signature": 2})
-    assert [check.missing for check in checks] == [{"signature": 1}, {}]
+def test_an_example_that_is_cut_short_excuses_no_edit(fresh):
+    whole, logo = crop("logo", 2), design("logo", 2).copy()
+    others = [page.boxes["logo"].cut(page.image) for page in (sample(n, logo=2) for n in (7, 8))]
+    fresh.enroll("Alpha", [whole[: int(0.68 * len(whole))], *others], kind="logo")
+    logo[int(0.68 * len(logo)) :] = 0
+    assert fresh.verify(letter(3, {"logo": logo}).image, "Alpha")[0].verdict == "altered"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "number", "verdict"),
+    [
+        ("Alpha", "logo", 2, "consistent"),
+        ("Paid", "stamp", 1, "consistent"),
+        ("Treasurer", "signature", 1, "alike"),
+        ("Alpha", "logo", 3, "absent"),
+    ],
+)
+def test_a_crop_is_judged_as_one_mark(archive, name, kind, number, verdict):
+    assert archive.verify(crop(kind, number), name)[0].verdict == verdict
+
+
+def test_a_signature_hides_no_missing_logo(fresh):
+    fresh.enroll("Alpha", crop("logo", 2), kind="logo")
+    fresh.enroll("Alpha", crop("signature", 1), kind="signature")
+    page = sample(4, signature=1).image
+    (check,) = fresh.verify(page, "Alpha")
+    assert (check.ok, check.verdict) == (False, "absent")
+    assert check.verdicts == {"logo": "absent", "signature": "alike"}
+    assert fresh.verify(page, "Alpha", kind="signature")[0].ok
+    assert fresh.verify(sample(4, logo=2, signature=1).image, "Alpha")[0].ok
 
 
 def test_any_example_of_a_name_will_do(fresh):

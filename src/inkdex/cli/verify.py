@@ -41,7 +41,16 @@ def verify(
     with output.working("Verifying", index, method, password) as archive:
         checks = archive.verify(paths, name, require=counts, kind=kind)
     if json:
-        print_batch(checks, Check, ok=False, missing={}, counted={}, evidence=[], certificates=[])
+        print_batch(
+            checks,
+            Check,
+            ok=False,
+            verdicts={},
+            missing={},
+            counted={},
+            evidence=[],
+            certificates=[],
+        )
     elif checks:
         output.print_table(("file", "verdict", "evidence"), (r for c in checks for r in _rows(c)))
     if checks:
@@ -74,7 +83,9 @@ def verify(
 def _rows(check: Check) -> Iterator[Sequence[object]]:
     """A row for each piece of evidence, of which the first has the file and the verdict."""
     lacks = ", ".join(counted(count, kind) for kind, count in check.missing.items())
-    verdict = ", ".join(filter(None, [check.verdict, lacks and f"lacks {lacks}"])) or "in order"
+    each = [f"{kind} {verdict}" for kind, verdict in check.verdicts.items()]
+    said = ", ".join(each) if len(each) > 1 else check.verdict
+    verdict = ", ".join(filter(None, [said, lacks and f"lacks {lacks}"])) or "in order"
     first, *rest = [
         *(one for one in check.evidence if one.how == "ink"),
         *(f"certificate of {inkdex.certificate_text(one)}" for one in check.certificates),

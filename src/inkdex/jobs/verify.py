@@ -25,7 +25,10 @@ from inkdex.reading.page import Page, SignatureField, Source
 from inkdex.runtime.batches import Batch, Reader
 from inkdex.runtime.inputs import each_document
 
-HEADER = ("path", "ok", "verdict", "missing", "counted", "evidence", "certificates", "unread")
+HEADER = (
+    *("path", "ok", "verdict", "verdicts", "missing", "counted"),
+    *("evidence", "certificates", "unread"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,8 @@ class Check:
     ok: bool = False
     verdict: Verdict | None = None
     """None without a name. A signature is `alike` or `unlike`, never called genuine."""
+    verdicts: dict[Kind, Verdict] = field(default_factory=dict)
+    """For each kind that the name has an example of. `verdict` is the worst of these."""
     missing: dict[Kind, int] = field(default_factory=dict)
     """How many of each required kind are lacking."""
     page: int | None = None
@@ -49,7 +54,7 @@ class Check:
     counted: dict[Kind, int] = field(default_factory=dict)
     """How many different marks of each required kind it has. Signatures count people."""
     evidence: list[Evidence] = field(default_factory=list)
-    """What was counted, and the deciding mark."""
+    """What was counted, and the deciding mark of each kind."""
     certificates: list[SignatureField] = field(default_factory=list)
     """Its digital signatures, including the broken ones, which do not count."""
     comparison: Comparison | None = field(default=None, repr=False)
@@ -75,7 +80,7 @@ class Demand:
 @dataclass(frozen=True)
 class _Inspected:
     size: Size
-    outcome: Outcome | None
+    outcomes: Sequence[Outcome]
     sightings: Sequence[Sighting]
     fields: Sequence[SignatureField]
     """Of the whole file, on its first page."""
@@ -83,17 +88,17 @@ class _Inspected:
 
 def _inspect(method_name: str, demand: Demand, source: Source | None, page: Page) -> _Inspected:
     """Runs in workers."""
-    method, outcome = load_method(method_name), None
+    method, outcomes = load_method(method_name), []
     if demand.examples:
         record = describe_page(method_name, source, page)
-        outcome = judge_page(method, page, record, demand.examples, demand.kind)
+        outcomes = judge_page(method, page, record, demand.examples, demand.kind)
         marks = record.marks
     else:
         marks = describe_marks(method_name, page)
     certain = certain_marks(method, (one.mark for one in marks if one.mark.kind in demand.counts))
     sightings = [Sighting.on(source, page, one) for one in marks if one.mark in certain]
     fields = source.signature_fields() if source and page.number == 1 else ()
-    return _Inspected(page.size, outcome, sightings, fields)
+    return _Inspected(page.size, outcomes, sightings, fields)
 
 
 def verify(
@@ -110,10 +115,13 @@ def verify(
 def _conclude(
     method: Method, demand: Demand, path: Location | None, pages: list[_Inspected]
 ) -> list[Check]:
-    outcome = judge_document(page.outcome for page in pages)
-    check = (
-        Check(**vars(outcome)) if outcome else Check(verdict="absent" if demand.examples else None)
-    )
+    check, outcomes = Check(), []
+    if demand.examples:
+        found = (outcome for page in pages for outcome in page.outcomes)
+        judged = judge_document(found, demand.examples, demand.kind)
+        deciding = (vars(one) for one in judged.outcomes if one.verdict == judged.verdict)
+        check = Check(**next(deciding, {"verdict": judged.verdict}), verdicts=judged.verdicts)
+        outcomes = judged.outcomes
     sightings, fields = [one for page in pages for one in page.sightings], pages[0].fields
     sizes = {number: page.size for number, page in enumerate(pages, 1)}
     tallies = {
@@ -122,8 +130,11 @@ def _conclude(
     counted = {kind: found.count for kind, found in tallies.items()}
     missing = dict(Counter(demand.counts) - Counter(counted))
     evidence = [one for found in tallies.values() for one in found.evidence]
-    if outcome and all((one.page, one.box) != (outcome.page, outcome.box) for one in evidence):
-        evidence.append(Evidence(outcome.kind, outcome.page, outcome.page_size, outcome.box, "ink"))
+    for outcome in outcomes:
+        if all((one.page, one.box) != (outcome.page, outcome.box) for one in evidence):
+            evidence += [
+                Evidence(outcome.kind, outcome.page, outcome.page_size, outcome.box, "ink")
+            ]
     return [
         replace(
             check,
@@ -143,12 +154,16 @@ def examples_to_verify(space: Workspace, name: str) -> list[QueryFeatures]:
     return examples
 
 
+def _by_kind(values: Mapping[Kind, object]) -> str:
+    return joined(f"{kind}:{value}" for kind, value in values.items())
+
+
 def write_checks(to: PathLike, checks: Iterable[Check]) -> None:
     """Write a CSV file with a row for each document, and for each file that was not read."""
     rows: list[Sequence[object]] = [
         (
             *(check.path, check.ok, check.verdict),
-            *(joined(f"{k}:{n}" for k, n in c.items()) for c in (check.missing, check.counted)),
+            *map(_by_kind, (check.verdicts, check.missing, check.counted)),
             *(joined(check.evidence), joined(map(certificate_text, check.certificates)), None),
         )
         for check in checks

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inkdex.marks import Mark
-from inkdex.matching.decision import pair_score, same_mark
+from inkdex.matching.decision import pair_score
 from inkdex.matching.keypoints import box_on_page, find_spots, spot_score
 from inkdex.methods.interface import Method
 from inkdex.methods.spotting.points import Points
@@ -52,13 +52,3 @@ class KeypointExamples:
             for spot in find_spots(self._method, references, points):
                 mark = Mark("logo", box_on_page(spot, points.frame, page.size), 1)
                 yield Pair(mark, example, spot_score(self._method, spot))
-
-
-def count_distinct(method: Method, marks: Sequence[MarkRecord]) -> int:
-    """The number of different marks: one party who signs twice counts once."""
-    distinct: list[Floats] = []
-    for record in marks:
-        pairs = vector_pairs(method, distinct, [record])
-        if not any(same_mark(method, record.mark.kind, pair.score) for pair in pairs):
-            distinct.append(record.vectors)
-    return len(distinct)

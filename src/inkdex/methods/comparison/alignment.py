@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 
 from inkdex.marks import Box, Size, size_of
+from inkdex.methods.details import registration, scaling
 from inkdex.methods.ink import extent, tilt
 from inkdex.pixels import Floats, Ink, fit
 
 FRAME_AREA = 128 * 128  # pixels at which marks are compared
+REGISTERED = 0.25  # correlation of details that unrelated marks of the training pages stay below
 STARTS = 3  # best first guesses that are refined
 SIDES = (40, 80, 160)  # pixels on the example's long side, from coarse to fine
 MOST_DISTORTION = 1.3  # ratio of the two scales of a fit; fax modes and slanted photos stay below
@@ -24,9 +26,15 @@ def frame_of(ink: Ink) -> Size:
 def align(example: Ink, surroundings: Ink, box: Box) -> tuple[Ink, float]:
     """The copy in the example's frame, and their correlation.
 
-    First guesses fit the example's outline to the copy's at several turns. The best are refined
+    Matched keypoints give a map that a missing or foreign part does not disturb. Where they fail,
+    first guesses fit the example's outline to the copy's at several turns, and the best are refined
     by maximising the correlation over affine maps (Evangelidis and Psarakis, 2008).
     """
+    if (found := registration(example, box.cut(surroundings))) and found[1] >= REGISTERED:
+        move = np.array([[1, 0, box.x], [0, 1, box.y], [0, 0, 1]]) @ found[0]
+        copy = _pulled(surroundings, move, size_of(example))
+        pair = (_soft(fit(ink, SIDES[-1])) for ink in (example, copy))
+        return copy, float(np.nan_to_num(cv2.computeECC(*pair)))
     guesses = [
         _refined(example, surroundings, move, 0) for move in _guesses(example, surroundings, box)
     ]
@@ -70,16 +78,11 @@ def _pulled(surroundings: Ink, move: Floats, size: Size) -> Ink:
     scale = np.sqrt(abs(np.linalg.det(move[:2, :2])))
     if scale > 2:
         reduced = fit(surroundings, max(surroundings.shape) * 1.5 / scale)
-        move = _scaling(size_of(surroundings), size_of(reduced)) @ move
+        move = scaling(size_of(surroundings), size_of(reduced)) @ move
         surroundings = reduced
     return cv2.warpAffine(
         surroundings, move[:2], size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     )
-
-
-def _scaling(old: Size, new: Size) -> Floats:
-    across, down = np.divide(new, old)
-    return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])
 
 
 def _refined(example: Ink, surroundings: Ink, move: Floats, levels: int) -> tuple[float, Floats]:
@@ -87,7 +90,7 @@ def _refined(example: Ink, surroundings: Ink, move: Floats, levels: int) -> tupl
     for side in SIDES[: max(1, levels)]:
         small = fit(example, side * max(1, np.sqrt(max(example.shape) / min(example.shape) / 2)))
         template, rim = _soft(small), side // 5
-        to_small = _scaling(size_of(example), size_of(small))
+        to_small = scaling(size_of(example), size_of(small))
         inset = np.array([[1, 0, rim], [0, 1, rim], [0, 0, 1]], np.float32)
         wide = move @ np.linalg.inv(inset @ to_small)
         around = _soft(
