@@ -91,3 +91,15 @@ def test_the_report_flags_only_a_picture_in_two_different_documents(pasted):
     assert len(marks) == 7
     flagged = {name: mark.same_picture.path.name for name, mark in marks if mark.same_picture}
     assert flagged == {"a.png": "b.png", "b.png": "a.png"}
+
+
+def test_hits_say_so_too(pasted, run, tmp_path):
+    for hits in (
+        pasted.search(name="Clerk"),
+        pasted.search(255 - np.pad(design("signature", 1), 8)),
+    ):
+        flagged = {hit.path.name: hit.same_picture.path.name for hit in hits if hit.same_picture}
+        assert flagged == {"a.png": "b.png", "b.png": "a.png"}
+    table = run("search", "--name", "Clerk", "--index", pasted.folder, "--csv", "hits.csv").stdout
+    assert table.count("is the same picture as") == 2
+    assert (tmp_path / "hits.csv").read_text("utf-8-sig").count("b.png") == 2

@@ -46,6 +46,8 @@ class Finding(Browsing):
         the `mark` ids of earlier hits. `folder` leaves out the files that are not below it.
         With `name` instead of a query, the result is the pages that carry an enrolled name.
         """
+        from inkdex.matching.copies import with_copies
+
         given = queries(query, page, box)
         if given and name is not None:
             raise UsageError("Search for a query or for a name, not both.")
@@ -56,10 +58,11 @@ class Finding(Browsing):
                 require_marks(self._method)
             jobs.indexing.complete_layer(space)
             if name is not None:
-                return jobs.search.search_name(space, jobs.enroll.tidy(name), request)
+                hits = jobs.search.search_name(space, jobs.enroll.tidy(name), request)
+                return with_copies(space, hits)
         marks = jobs.search.read_marks(given, space.method, self._reader, kind)
         with self._opened() as space:  # a slow query has kept no other thread waiting
-            return jobs.search.search(space, given, marks, request)
+            return with_copies(space, jobs.search.search(space, given, marks, request))
 
     def detect(
         self, images: Images, *, min_score: float | None = None, kind: Kind | None = None

@@ -10,7 +10,7 @@ import click
 import inkdex
 from inkdex import DEFAULT_METHOD, Box, Hit, Kind
 from inkdex.cli import options, output
-from inkdex.cli.output import counted, say, show
+from inkdex.cli.output import counted, say, show, shown
 from inkdex.cli.results import print_batch
 
 
@@ -126,6 +126,11 @@ def _print_hits(query: str, hits: list[Hit]) -> None:
         if part:
             rows = ((h.rank, h.score, h.path, h.page, h.kind, h.box, h.mark) for h in part)
             output.print_table(("rank", "score", "file", "page", "kind", "box", "mark"), rows)
+    for hit in matches:
+        if copy := hit.same_picture:
+            show(
+                f"Hit {hit.rank} is the same picture as on page {copy.page} of {shown(copy.path)}."
+            )
     print()
 
 

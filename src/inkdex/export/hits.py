@@ -6,12 +6,16 @@ from inkdex.export.tables import write_csv
 from inkdex.locations import PathLike
 from inkdex.matching.ranking import Hit
 
-HEADER = ("query", "rank", "path", "page", "kind", "x", "y", "w", "h", "score", "match", "mark")
+PLACE = ("path", "page", "kind", "x", "y", "w", "h")
+HEADER = ("query", "rank", *PLACE, "score", "match", "mark", "same_picture")
 
 
 def write_hits(to: PathLike, hits: Iterable[Hit]) -> None:
     """Write a CSV file with a row for each hit."""
-    rows = (
-        (h.query, h.rank, h.path, h.page, h.kind, *h.box, h.score, h.match, h.mark) for h in hits
-    )
-    write_csv(to, HEADER, rows)
+    write_csv(to, HEADER, map(_cells, hits))
+
+
+def _cells(hit: Hit) -> tuple[object, ...]:
+    place = hit.path, hit.page, hit.kind, *hit.box
+    copy = hit.same_picture and hit.same_picture.path
+    return hit.query, hit.rank, *place, hit.score, hit.match, hit.mark, copy

@@ -1,13 +1,17 @@
 """Finds signatures that are the very same picture as one in a different document."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 
 import numpy as np
 
 from inkdex.errors import UnreadableError
+from inkdex.matching.decision import pair_score, same_mark
 from inkdex.matching.index import Index
+from inkdex.matching.ranking import Hit
 from inkdex.methods.feedback import nearest
 from inkdex.methods.same_picture import is_same_picture
 from inkdex.methods.same_sheet import Sheet, is_same_sheet
@@ -18,7 +22,6 @@ from inkdex.store.vectors import Scope, Shortlist
 
 NEIGHBOURS = 24  # vectors that are looked up; copies of the mark's own file may be among them
 MOST_COMPARED = 4  # marks of other documents, the nearest first
-LEAST_SIMILARITY = 0.6
 CACHED = 32  # pages, of 0.8 MB each
 
 
@@ -48,9 +51,12 @@ class Copies:
 
     def among(self, mark: int, vectors: Floats, others: Shortlist) -> StoredMark | None:
         """The nearest copy of a signature among some others, which may include itself."""
-        alike = self._index.method.similarity(vectors, others.rows).max(axis=0)
-        order = np.argsort(-alike, kind="stable")[:NEIGHBOURS]
-        near = others.marks[order[alike[order] >= LEAST_SIMILARITY]].tolist()
+        method = self._index.method
+        scores = pair_score(
+            method, "signature", method.similarity(vectors, others.rows).max(axis=0)
+        )
+        order = np.argsort(-scores, kind="stable")[:NEIGHBOURS]
+        near = others.marks[order[same_mark(method, "signature", scores[order])]].tolist()
         stored = self._index.lookup.marks([mark, *near])
         if not (own := stored.get(mark)):
             return None
@@ -81,3 +87,13 @@ class Copies:
             if stamp(mark.path) == (state.size, state.modified):
                 return Sheet.of(self._index.reader.page(mark.path, mark.page).image)
         return None
+
+
+def with_copies(index: Index, hits: Sequence[Hit]) -> list[Hit]:
+    """Tell each signature that matches of another hit that is the same picture."""
+    marks = {hit.mark for hit in hits if hit.mark and hit.match and hit.kind == "signature"}
+    if len(marks) < 2:
+        return [*hits]
+    pool, copies = index.vectors.of_marks(marks), Copies(index)
+    found = {mark: copies.among(mark, own, pool) for mark, own in pool.by_mark().items()}
+    return [replace(hit, same_picture=found.get(hit.mark or 0)) for hit in hits]
