@@ -163,7 +163,7 @@ def write_checks(to: PathLike, checks: Iterable[Check]) -> None:
     rows: list[Sequence[object]] = [
         (
             *(check.path, check.ok, check.verdict),
-            *map(_by_kind, (check.verdicts, check.missing, check.counted)),
+            *(_by_kind(check.verdicts), _by_kind(check.missing), _by_kind(check.counted)),
             *(joined(check.evidence), joined(map(certificate_text, check.certificates)), None),
         )
         for check in checks

@@ -116,11 +116,11 @@ def rank_marks(index: Index, samples: Sequence[Sample], request: Request) -> Ran
         order = order[~np.isin(shortlist.marks[order], list(request.dismissed))]
         shortlist, scores = shortlist[order], scores[order]
         kind = request.scope.kind or _voted_kind(method, shortlist, scores)
-        is_match = partial(same_mark, method, kind, among=len(stored))
+        matches = same_mark(method, kind, scores, among=len(stored))
         pages = len(set(shortlist.pages.tolist()))
-        if is_all or (pages >= request.top if request.top else is_match(scores).sum() <= count / 2):
+        if is_all or (pages >= request.top if request.top else matches.sum() <= count / 2):
             shortlist, scores = check_shortlist(index, samples, kind, shortlist, scores)
-            return Ranking(shortlist, scores, is_match(scores))
+            return Ranking(shortlist, scores, same_mark(method, kind, scores, among=len(stored)))
         count *= 4
     return Ranking(shortlist, np.zeros(0), np.zeros(0, bool))
 

@@ -27,7 +27,6 @@ WITHIN_KIND: tuple[Verdict, ...] = ("altered", "consistent", "alike", "unlike")
 ACROSS_KINDS: tuple[Verdict, ...] = ("altered", "unlike", "absent", "consistent", "alike")
 REACH = 0.3  # share of a mark's size that is cut out around it, since a removal shrinks its box
 SURROUNDINGS_SIDE = 480  # pixels, at most
-CLOSE = 0.7  # correlation from which an unchanged mark passes without matching; most copies do
 VOTERS = 5  # the nearest examples, with which a mark is compared
 
 
@@ -165,16 +164,16 @@ class _Judge:
         return self._outcome("alike" if same else "unlike", pair, kind, comparison)
 
     def _printed(self, pairs: list[Pair], kind: Kind) -> Outcome | None:
-        """An alteration lowers the score, so a plausible mark counts if the pictures align."""
+        """Only a match can pass. An edit lowers the score, so what aligns can still be altered."""
         if not same_mark(self.method, kind, pairs[0].score, certainty=PLAUSIBLE):
             return None
         ink, box = self._surroundings(pairs[0].mark, kind)
         comparisons = [compare(self.examples[pair.example].ink, ink, box, kind) for pair in pairs]
-        same = same_mark(self.method, kind, self._checked(pairs[0], kind))
+        same = any(same_mark(self.method, kind, self._checked(pair, kind)) for pair in pairs)
         if not same and max(one.correlation for one in comparisons) < RELATED:
             return None
         voted = _median_vote(comparisons, kind)
-        if not same and voted.change < ALTERED and voted.correlation < CLOSE:
+        if not same and voted.change < ALTERED:
             return None
         verdict: Verdict = "altered" if voted.change >= ALTERED else "consistent"
         return self._outcome(verdict, pairs[0], kind, voted, round(voted.change, 4))
