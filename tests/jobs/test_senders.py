@@ -128,6 +128,11 @@ def test_a_crop_of_any_size_is_one_mark(fresh, scale):
         assert (name.examples, name.example_documents) == (1, 0)
 
 
+def test_a_cover_with_little_print_is_no_crop(fresh, write):
+    report = write("report.pdf", stacked(typed(("Alder Timber Ltd", 200, 80, 30)), typed(*body())))
+    assert fresh.enroll("Timber", report).example_documents == 1
+
+
 def test_a_page_that_shows_no_sender_is_refused(fresh, write):
     with pytest.raises(inkdex.NoMarkError, match="no logo, name, address or number"):
         fresh.enroll("Nobody", write("bare.pdf", typed(*body())))

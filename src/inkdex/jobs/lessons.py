@@ -69,14 +69,15 @@ def own_logos(method: Method, documents: Sequence[Lesson]) -> list[QueryFeatures
 
 
 def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Lesson | None:
-    """None for a crop, and for a page whose only clue to its sender is a signature or stamp."""
+    """None for a crop, and for a page whose only clue to its sender is a signature."""
     number = 1 if query.page is None else as_count(query.page, "page")
     with opened_page(query.image, number, passwords) as (source, page):
         text = source.text(number) if source else ()
         artwork = source and source.artwork(number)
         cues = gathering.mail_cues(source, number)
+        is_no_crop = bool(cues) or query.page is not None or (source and len(source) > 1)
     layout = Layout.of(page, text)
-    if not _is_document(layout):
+    if not (is_no_crop or _is_document(layout)):
         return None
     marks = method.detect(page.image, method.sure)
     cues += gathering.every_cue(
@@ -84,7 +85,7 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
     )
     logos = [f for box in _logos(marks, page, layout) if (f := _described(method, page, box))]
     if not (cues or logos):
-        if len(marks) == 1 and marks[0].kind != "logo":
+        if [mark.kind for mark in marks] == ["signature"]:
             return None
         raise NoMarkError(
             query.label,

@@ -3,7 +3,10 @@
 from collections import deque
 from collections.abc import Sequence
 
-from inkdex.matching.decision import pair_score, same_mark
+import numpy as np
+
+from inkdex.matching.checking import Sample
+from inkdex.matching.decision import checked_scores, pair_score, same_mark
 from inkdex.matching.senders.cues import Cue
 from inkdex.matching.senders.directory import Directory
 from inkdex.methods.interface import Method
@@ -36,4 +39,9 @@ class UnknownSenders:
 
 def same_logo(method: Method, one: MarkRecord, other: MarkRecord) -> bool:
     similarity = float(method.similarity(one.vectors, other.vectors).max())
-    return same_mark(method, "logo", pair_score(method, "logo", similarity, one.mark.score))
+    scores = np.array([pair_score(method, "logo", similarity, one.mark.score)])
+
+    def correlation(_: int) -> float:
+        return Sample.of_record(one).correlation(Sample.of_record(other), "logo")
+
+    return bool(same_mark(method, "logo", checked_scores(method, "logo", scores, correlation))[0])
