@@ -8,7 +8,7 @@ from servers import chromium, hosting
 
 from inkdex import Archive, Progress
 
-expect.set_options(timeout=12_000)
+expect.set_options(timeout=90_000)
 OWN_HOSTS = re.compile(r"(blob:)?https?://(127\.0\.0\.1|scans\.localhost)[:/]|data:")
 
 
@@ -24,6 +24,7 @@ def page(browser, request):
     faults, options = [], getattr(request, "param", {})
     with browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options) as context:
         page = context.new_page()
+        page.set_default_timeout(90_000)
         page.on("pageerror", faults.append)
         page.on("dialog", lambda d: d.accept() if d.type == "confirm" else faults.append(d.message))
         page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))

@@ -96,6 +96,19 @@ def test_an_answer_in_review_moves_nothing_and_lasts(page, app):
     expect(listed(page, "Your answers")).to_contain_text(["Not a mark"])
 
 
+def test_no_to_a_suggestion_is_stored(page, app):
+    first = app.get("/api/review").json()[0]
+    page.route(
+        "**/api/review?*", lambda route: route.fulfill(json=[first | {"suggestion": "Paid"}])
+    )
+    visit(page, app, "/review")
+    press(page, "No")
+    expect(listed(page, "Marks")).to_contain_text(["Is not Paid"])
+    assert [(one["mark"], one["verdict"]) for one in app.get("/api/decisions").json()] == [
+        (first["mark"]["id"], "wrong")
+    ]
+
+
 @pytest.mark.parametrize("page", [PHONE], indirect=True)
 def test_a_phone_takes_a_photo_and_shows_what_is_tapped(page, app, tmp_path):
     photo, turned = tmp_path / "IMG_0001.jpg", Image.Exif()

@@ -52,7 +52,7 @@ def test_a_job_is_stopped_interrupted_resumed_and_reopened(page, index, letters,
         press(page, "Resume")
         expect(page.get_by_role("link", name="Jobs 1 running")).to_be_visible()
     released.set()
-    (stray := index / "web/scratch/left-by-a-crash").parent.mkdir()
+    (stray := index / "web/scratch_crashed/upload").parent.mkdir()
     stray.touch()
     with hosting(index) as client:
         assert not stray.exists()
@@ -106,6 +106,13 @@ def test_a_stopped_upload_can_be_resumed_or_removed(app, index, letters, hold):
     released.set()
     assert finished(app, app.post(f"{kept}/resume"))["result"]["indexed"] == 1
     assert [path.name for path in index.glob("uploads/*/*")] == ["kept.png"]
+
+
+def test_a_second_server_leaves_the_uploads_of_the_first(app, index, letters):
+    upload = app.post("/api/uploads", files={"file": (letters / "a2.jpg").read_bytes()}).json()
+    with hosting(index):
+        pass
+    assert app.get(f"/api/uploads/{upload['upload']}/pages/1/image?side=16").status_code == 200
 
 
 def test_a_read_only_index_still_runs_jobs(index, letters, monkeypatch):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import get_args
 
 from inkdex.errors import UsageError
@@ -51,6 +52,11 @@ def review(space: Workspace, before: int | None) -> Iterator[list[Unnamed]]:
 
 
 def count_unnamed(space: Workspace) -> int:
+    return _count_unnamed(space, space.database.revision())
+
+
+@lru_cache(1)
+def _count_unnamed(space: Workspace, revision: tuple[int, ...]) -> int:
     return sum(map(len, _waiting(space, None)))
 
 

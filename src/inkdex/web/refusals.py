@@ -19,7 +19,8 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; fra
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>inkdex</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
-<main style="font: 1rem/1.5 system-ui; max-width: 30rem; margin: 20vh auto; padding: 1rem">
+<style>html {{ background: Canvas; font: 1rem/1.5 system-ui }}
+main {{ max-width: 30rem; margin: 20vh auto; padding: 1rem }}</style><main>
 <h1>inkdex</h1><p>{detail}</p>{way_on}</main></html>"""
 SIGN_IN = """<form>{kept}<label>Token <input name="token" type="password" required></label>
 <button>Sign in</button></form>"""

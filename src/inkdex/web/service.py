@@ -2,11 +2,11 @@
 
 import io
 import os
-import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 from typing import Annotated
 from urllib.parse import quote
 from zipfile import ZipFile
@@ -19,6 +19,7 @@ from pydantic import Field
 from inkdex import Archive, Progress, UnreadableError, to_json, write_csv
 from inkdex.web.access import Access
 from inkdex.web.jobs import Jobs, Task
+from inkdex.web.scratch import scratch_folder
 from inkdex.web.wording import Wording
 
 Id = Annotated[int, Field(ge=1, lt=2**53)]
@@ -36,26 +37,33 @@ class Settings:
 class Service:
     def __init__(self, settings: Settings, access: Access, tasks: Mapping[str, Task]) -> None:
         self._settings, self.access = settings, access
-        self.archive = self.open()
+        self.passwords = tuple(settings.passwords)
+        self._held = held = ExitStack()
+        self.archive = held.enter_context(self.open())
         """For calls that take milliseconds."""
+        self.counter = held.enter_context(self.open())
+        """For counts over the whole index, which take turns and are kept until it changes."""
         self.archive.index([])  # makes an index that is missing, and updates an old one
-        self._is_writable = os.access(self.archive.folder, os.W_OK)
-        self._folder = self.archive.folder / "web" if self._is_writable else Path(mkdtemp())
-        self.scratch = self._folder.resolve() / "scratch"
-        """For what no job owns. It is emptied at both ends of a run, so also after a crash."""
-        shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir(0o700, parents=True, exist_ok=True)
-        self.jobs = Jobs(self.open, self.scratch.with_name("jobs"), tasks)
-        self.wording = Wording(self.scratch.parent)
+        if os.access(self.archive.folder, os.W_OK):
+            (private := self.archive.folder / "web").mkdir(0o700, exist_ok=True)
+        else:
+            private = Path(held.enter_context(TemporaryDirectory(prefix="inkdex-"))).resolve()
+        self.wording = Wording(private)
+        self.scratch = held.enter_context(scratch_folder(private))
+        self.jobs = held.enter_context(closing(Jobs(self.open, private / "jobs", tasks)))
 
     def open(self, progress: Callable[[Progress], None] | None = None) -> Archive:
         """Calls on one archive take turns, so anything slow opens its own."""
-        folder, method = self._settings.folder, self._settings.method
-        passwords = self._settings.passwords
-        return Archive(folder, method=method, passwords=passwords, progress=progress, serving=True)
+        return Archive(
+            self._settings.folder,
+            method=self._settings.method,
+            passwords=self.passwords,
+            progress=progress,
+            serving=True,
+        )
 
     def add_password(self, password: str) -> None:
-        self._settings = replace(self._settings, passwords=(*self._settings.passwords, password))
+        self.passwords += (password,)
         self.archive.add_password(password)
 
     def written(self, write: Callable[[Path], object], name: str, media_type: str) -> Response:
@@ -81,9 +89,7 @@ class Service:
         return response
 
     def close(self) -> None:
-        self.jobs.close()
-        self.archive.close()
-        shutil.rmtree(self.scratch if self._is_writable else self._folder, ignore_errors=True)
+        self._held.close()
 
 
 async def _service(request: Request) -> Service:

@@ -69,8 +69,16 @@ def _run(archive: Archive, job: Job, earlier: Json) -> tuple[Json, Names]:
 
 def _index_folder(archive: Archive, folder: str) -> IndexReport:
     """A folder that was renamed on disk takes the place of its old entries."""
-    report = archive.index(folder)
-    return replace(report, moved=report.moved + archive.remove_moved(folder))
+    report, pages = archive.index(folder), archive.status().pages
+    if not (moved := min(archive.remove_moved(folder), report.copied)):
+        return report
+    return replace(
+        report,
+        indexed=report.indexed - moved,
+        copied=report.copied - moved,
+        moved=report.moved + moved,
+        pages=max(0, report.pages - (pages - archive.status().pages)),
+    )
 
 
 def _delete_unindexed(archive: Archive, uploads: Iterable[str | os.PathLike[str]]) -> None:

@@ -79,8 +79,7 @@ def review(service: Served, before: Id | None = None, limit: Limit = 60) -> Resp
 @router.get("/review/count")
 def count_unnamed(service: Served) -> int:
     """The number of marks that await review. It takes a look at every mark."""
-    with service.open() as archive:
-        return archive.count_unnamed()
+    return service.counter.count_unnamed()
 
 
 @router.get("/decisions")

@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
@@ -35,6 +36,8 @@ from inkdex.web.service import Id, Served, answer
 from inkdex.web.sources import Source, documents_of, left_out, stamps_of, start_job, unchanged
 
 router = APIRouter(prefix="/jobs", tags=["Sort"])
+Examples = set[tuple[str, int]]
+"""The ids of a name's examples, each after the word "mark" or "document"."""
 
 
 class Sort(Source):
@@ -135,42 +138,43 @@ def correct(
 ) -> Response:
     """File a document under a name. It teaches that name, and no longer one given before."""
     found = service.jobs.get(job, "sort")
-    document = _document(service.jobs.result(found), number)
+    document = _document(result := service.jobs.result(found), number)
+    earlier = {(what, example) for what, example in document["taught"]}
     with service.open() as archive:
-        known = _examples_of(archive, name)
-        if name and (teach or not known):
-            scan = unchanged(service.jobs.result(found), document["source"])
-            _teach(archive, name, Query(scan, document["pages"][0]), found.request["by"])
-        earlier, now = {*map(tuple, document["taught"])}, _examples_of(archive, name)
-        for sort_of, example in earlier - now:
-            with suppress(NotFoundError):
-                is_mark = sort_of == "mark"
-                (archive.remove_example if is_mark else archive.remove_example_document)(example)
-    taught = [*(now - known | now & earlier)]
+        before = _examples_of(archive, name)
+        if name and (teach or before is None):
+            page = Query(unchanged(result, document["source"]), document["pages"][0])
+            _teach(archive, name, page, found.request["by"], is_new=before is None)
+        after = _examples_of(archive, name) or set()
+        _remove_examples(archive, earlier - after)
+    taught = sorted((after - (before or set())) | (after & earlier))
     with service.jobs.editing(found) as result:
-        document = _document(result, number)
-        document |= {"edited": True, "corrected": True, "taught": taught}
+        _document(result, number).update(edited=True, corrected=True, taught=taught)
         service.jobs.set_names(found, {f"{_key(document)} corrected": name or None})
     return answer({"taught": bool(taught)})
 
 
-def _examples_of(archive: Archive, name: str) -> set[tuple[str, int]]:
-    """Empty for a name that is not enrolled."""
+def _examples_of(archive: Archive, name: str) -> Examples | None:
+    """None for a name that is not enrolled."""
     try:
         marks = {("mark", one.id) for one in archive.examples(name)}
-        return marks | {("document", one.id) for one in archive.example_documents(name)}
     except InkdexError:
-        return set()
+        return None
+    return marks | {("document", one.id) for one in archive.example_documents(name)}
 
 
-def _teach(archive: Archive, name: str, page: Query, kind: Kind | None) -> None:
+def _remove_examples(archive: Archive, examples: Examples) -> None:
+    for what, example in examples:
+        with suppress(NotFoundError):  # a document takes its marks with it
+            (archive.remove_example if what == "mark" else archive.remove_example_document)(example)
+
+
+def _teach(archive: Archive, name: str, page: Query, by: Kind | None, is_new: bool) -> None:
     """A new name whose page shows no cue is enrolled by its spelling, so that it has a folder."""
     try:
-        archive.enroll(name, page, kind=None if kind == "logo" else kind)
+        archive.enroll(name, page, kind=None if by == "logo" else by)
     except NoMarkError:
-        try:
-            archive.examples(name)
-        except InkdexError:
+        if is_new:
             archive.enroll(name, printed=name)
 
 
@@ -218,7 +222,8 @@ def filed(
     versions = {one.source: one.sha256 for one in documents}
     faults = {path: fault for path, sha256 in versions.items() if (fault := _fault(path, sha256))}
     usable = [one for one in documents if one.source not in faults]
-    return service.zipped(lambda to: write_filed(to, usable), "filed.zip", [*faults.values()])
+    write = partial(write_filed, filed=usable, passwords=service.passwords)
+    return service.zipped(write, "filed.zip", [*faults.values()])
 
 
 def _as_filed(document: Json) -> Filed:

@@ -215,7 +215,7 @@ function Viewer({ shown, place, marks, box, verb, onChoose, linkTo }) {
           ${box && html`<span class="box found" style=${placed(box)} />`}
           ${marks.map(
             (mark) => html`
-            <button class="box ${mark.kind}" style=${placed(mark.box)} aria-label="${verb} this ${mark.kind}" onClick=${() => onChoose(mark)}>
+            <button class="box ${mark.kind}" style=${placed(mark.box)} aria-label="${verb} this ${mark.kind}${mark.name ? `: ${mark.name}` : ""}" onClick=${() => onChoose(mark)}>
               <span>${mark.name ?? mark.kind}</span>
             </button>`,
           )}

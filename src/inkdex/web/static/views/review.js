@@ -88,19 +88,19 @@ function Total({ shown, settled, isAll, answers }) {
 
 function Tile({ item, answer, name }) {
   const { mark, suggestion, decisions = [] } = item;
-  const [tile, answered] = [useRef(), useRef(false)];
-  const give = (work) => ((answered.current = true), answer(work));
+  const [tile, usedControl] = [useRef(), useRef()];
+  const give = (work) => ((usedControl.current = document.activeElement), answer(work));
   const say = (verdict, about) => () => give(decide(mark.id, verdict, about));
   useLayoutEffect(() => {
-    // The control that was used is gone, so the focus goes on to the next mark that waits.
-    if (answered.current && document.activeElement === document.body) {
-      const tiles = [...tile.current.parentElement.children];
-      const onward = tiles
-        .slice(tiles.indexOf(tile.current))
-        .map((one) => one.querySelector("input"));
-      (onward.find(Boolean) ?? tile.current.querySelector("a")).focus({ preventScroll: true });
-    }
-    answered.current = false;
+    const used = usedControl.current;
+    usedControl.current = null;
+    if (!used || document.activeElement !== document.body) return;
+    // That control is gone, so the focus goes on to the next mark that waits. Only a user who was
+    // typing gets its field, which would open a phone's keyboard.
+    const tiles = [...tile.current.parentElement.children];
+    const next = tiles.slice(tiles.indexOf(tile.current)).find((one) => one.querySelector("input"));
+    const control = next && used.matches("input") ? "input" : "a";
+    (next ?? tile.current).querySelector(control).focus({ preventScroll: true });
   }, [item]);
   return html`
     <li class="card tile ${isWaiting(item) ? "" : "faint"}" ref=${tile}>

@@ -108,7 +108,7 @@ function Folders({ job, documents, edits }) {
 }
 
 const Folder = ({ title, link, held, edits, children }) => html`
-  <h3 class="rule">${link ? html`<a href=${link}>${title}</a>` : title} <span class="muted">${held.length}</span></h3>
+  <h3 class="rule">${link ? html`<a href=${link}>${title}</a>` : title} <span class="muted">${counted(held.length, "document")}</span></h3>
   ${children && html`<div class="toolbar filters">${children}</div>`}
   <${Items} items=${held} label=${title} class="grid wide" step=${24}>
     ${(one) => html`<${Tile} key="${one.source} ${one.document}" one=${one} edits=${edits} />`}
@@ -170,7 +170,7 @@ function Stack({ parts, edits }) {
       <${Action} onClick=${cut([1])}>Keep whole<//>
       <a class="button primary" href=${address("/sort", { job: whole.job })}>Done</a>
     </div>
-    <${Items} items=${pages} label="Pages" class="grid pages" step=${96}>${(page) => {
+    <${Items} items=${pages} label="Pages" step=${96}>${(page) => {
       const part = parts[starts.indexOf(page)];
       return html`
         <li key=${page} class="card tile ${part ? "starts" : ""}">
