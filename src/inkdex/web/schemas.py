@@ -8,6 +8,7 @@ from inkdex import Kind, Progress
 
 Box = Annotated[list[int], Field(description="x, y, width and height, in the frame of page_size")]
 Size = Annotated[list[int], Field(description="Width and height")]
+Verdict = Literal["consistent", "altered", "alike", "unlike", "absent"]
 
 
 class Page(BaseModel):
@@ -22,6 +23,11 @@ class Mark(BaseModel):
     score: float
 
 
+class StoredMark(Page, Mark):
+    file: int
+    id: int
+
+
 class Hit(Page, Mark):
     query: str
     rank: int
@@ -29,6 +35,7 @@ class Hit(Page, Mark):
     mark: int | None
     instances: list[Box]
     file: int
+    same_picture: StoredMark | None = Field(description="The very same picture in another document")
 
 
 class PageMarks(Page):
@@ -85,7 +92,8 @@ class Certificate(BaseModel):
 class Check(BaseModel):
     path: str
     ok: bool
-    verdict: Literal["consistent", "altered", "alike", "unlike", "absent"] | None
+    verdict: Verdict | None
+    verdicts: dict[Kind, Verdict]
     missing: dict[Kind, int]
     counted: dict[Kind, int]
     evidence: list[Evidence]

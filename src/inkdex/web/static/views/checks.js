@@ -9,6 +9,7 @@ import {
   Empty,
   Heading,
   Items,
+  Kind,
   Loaded,
   NamesTabs,
   NoNames,
@@ -79,6 +80,7 @@ const VerifyForm = ({ query }) => html`
   }}<//>`;
 
 function Verdicts({ checks }) {
+  const kinds = ({ verdicts }) => Object.entries(verdicts);
   const rank = ({ verdict }) => Object.keys(VERDICTS).indexOf(verdict);
   return html`
     <${Items} items=${checks.toSorted((a, b) => rank(a) - rank(b))} label="Verdicts" class="rows" step=${30}>${(
@@ -89,6 +91,7 @@ function Verdicts({ checks }) {
           <span class="badge ${check.ok ? "good" : "bad"}">${check.verdict}</span>
           <a class="clip" href=${pageLink(check)} title=${check.path}><b>${fileName(check.path)}</b>${check.page && `, page ${check.page}`}</a>
           <span class="muted">${VERDICTS[check.verdict]}</span>
+          ${kinds(check).length > 1 && kinds(check).map(([kind, verdict]) => html`<span><${Kind} kind=${kind} />: ${verdict}</span>`)}
         </div>
         ${
           check.box &&
