@@ -15,7 +15,7 @@ from benchmarks.sets import Shared, crop, named, report
 from inkdex.jobs.evaluate.labels import Label
 from inkdex.reading.documents import read_page
 
-MARKS = (("tobacco800", "logo"), ("office", "logo"), ("staver", "stamp"), ("seals", "stamp"))
+KIND_IN = {"tobacco800": "logo", "office": "logo", "staver": "stamp", "seals": "stamp"}
 EXAMPLES = (1, 5)
 
 
@@ -43,10 +43,12 @@ def verdicts(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path)
+    parser.add_argument("--sets", nargs="+", choices=KIND_IN, default=KIND_IN)
     parser.add_argument("--split", default="val")
     parser.add_argument("--copies", type=int, default=5, help="of each mark, at most")
     options = parser.parse_args()
-    for (name, kind), examples in product(MARKS, EXAMPLES):
+    for name, examples in product(options.sets, EXAMPLES):
+        kind = KIND_IN[name]
         labels = named(Shared(options.shared.resolve()).labelled(name), kind, options.split)
         found = defaultdict(Counter)
         with tempfile.TemporaryDirectory() as folder, inkdex.Archive(folder) as archive:

@@ -19,7 +19,7 @@ ALTERED = 0.5  # least `change` of an altered mark
 RELATED = 0.45  # least correlation, once aligned, of two versions of one mark
 # What wear may do, from the true copies of `python -m benchmarks.verify --split train`: the
 # network's highest logit, and the share of the example's ink that is missing.
-WEAR: dict[Kind, tuple[float, float]] = {"logo": (1, 0.05), "stamp": (3.5, 0.15)}
+WEAR: dict[Kind, tuple[float, float]] = {"logo": (1, 0.05), "stamp": (2.5, 0.08)}
 FIRM_INK, TRACE = 110, 40  # of 255: firm ink is missing where the copy has not even a trace
 NEAR = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (13, 13))  # a tenth of the frame
 MIRROR_LEAD = 0.15  # correlation of details by which the mirror image must fit better
