@@ -29,6 +29,8 @@ SETS = ("tobacco800", "staver", "office", "seals", "signers")
 COHORT_SETS = ("tobacco800", "signers")
 COPIES = 6  # of each signer, from a set of cut-out signatures
 FALSE_ALARM_COST = 1  # points of F1 that are given for each point of false alarms
+# In a search that has no details to check. At the full cost, it would miss a third of the copies.
+UNCHECKED_COST = 0.25
 LEVELS = np.arange(0.2, 0.96, 0.01).round(2).tolist()
 WEIGHTS, CORRELATIONS = (0.3, 0.4, 0.5, 0.6, 0.7), np.arange(0.2, 0.56, 0.02).round(2).tolist()
 AGREEING = 0.5  # correlation from which a "stranger" may be a copy that has no label
@@ -87,9 +89,10 @@ def fit(sets: Sequence[Trials], limits: Thresholds) -> Thresholds:
         return max(options, key=lambda o: (figures(sets, o, scores) @ (1, -cost)).mean())
 
     levels = [level for level in LEVELS if level > limits.doubt]
-    cost = 0 if limits.detail_weight else FALSE_ALARM_COST  # the check is what stops false alarms
-    limits = best((replace(limits, match=level, certain=0) for level in levels), searched, cost)
-    limits = best((replace(limits, name=level) for level in levels), paired, cost)
+    # Where details are checked, that is what stops false alarms.
+    costs = (0, 0) if limits.detail_weight else (UNCHECKED_COST, FALSE_ALARM_COST)
+    limits = best((replace(limits, match=level, certain=0) for level in levels), searched, costs[0])
+    limits = best((replace(limits, name=level) for level in levels), paired, costs[1])
     if limits.detail_weight:
         limits = replace(limits, possible=_possible(sets), certain=_certain(sets))
         options = (

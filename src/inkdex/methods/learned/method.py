@@ -8,6 +8,7 @@ import numpy as np
 from inkdex.marks import Box, Kind, Mark
 from inkdex.methods.classifiers import nearest_neighbour
 from inkdex.methods.ink import (
+    dominant_ink,
     extent,
     ink_on_page,
     is_dark_around,
@@ -57,7 +58,7 @@ class Learned(Voting):
                 break
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
                 reach = mark.box.grown(margin, margin)
-                if (ink := ink_on_page(gray, mark.box, reach, PICTURE_SIDE)).any():
+                if (ink := ink_on_page(page, mark.box, reach, PICTURE_SIDE, mark.kind)).any():
                     kept.append(Candidate(mark, stored_picture(turn(ink, found.turn)), found.turn))
         return kept
 
@@ -81,7 +82,11 @@ class Learned(Voting):
                 alone, cuts = extent(cleaned), [cleaned, ink]
             if _holds_most(boxed, ink) or found.score >= self.sure:
                 cuts.append(boxed)
-        vectors = views.query_vectors([*_distinct(cuts), *negative], kind)
+        cuts = _distinct(cuts)
+        if kind == "stamp" and crop.ndim == 3:  # as it is stored, but a fax has the other inks too
+            ink = normalise_background(dominant_ink(crop))
+            cuts = [*_distinct([ink]), *cuts]
+        vectors = views.query_vectors([*cuts, *negative], kind)
         return QueryFeatures(kind, crop, alone.grown(2, 2).cut(ink), vectors)
 
     def pooled(self, examples: Sequence[Floats], kind: Kind) -> Sequence[Floats]:
