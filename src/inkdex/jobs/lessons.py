@@ -10,7 +10,7 @@ from inkdex.marks import Box, Kind, Mark, as_count, size_of
 from inkdex.matching.decision import pair_score, same_mark
 from inkdex.matching.layout import Layout
 from inkdex.matching.senders import gathering
-from inkdex.matching.senders.cues import Cue, is_common
+from inkdex.matching.senders.cues import Cue, is_title
 from inkdex.methods import load_method
 from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.pixels import shrink
@@ -125,7 +125,7 @@ def _is_heading(box: Box, lines: Sequence[Line]) -> bool:
     if sum((line.box & box).area for line in inside) < 0.5 * box.area:
         return False
     return all(
-        not line.scanned or is_common(line.words) or len(line.words.split()) >= HEADING_WORDS
+        not line.scanned or is_title(line.words) or len(line.words.split()) >= HEADING_WORDS
         for line in inside
     )
 

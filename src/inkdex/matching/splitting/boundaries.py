@@ -30,8 +30,18 @@ def first_pages(method: Method, outlines: Sequence[Outline | None]) -> list[int]
     return [0] + [
         place
         for (_, before), (place, page) in pairwise(printed)
-        if log_odds(features(method, before, page)) > 0
+        if _starts_document(method, before, page)
     ]
+
+
+def _starts_document(method: Method, before: Outline, page: Outline) -> bool:
+    """Numbers such as "Page 2 of 3" on both pages leave nothing to estimate."""
+    if before.number and before.last_number and page.last_number:
+        if before.number == before.last_number and page.number == 1:
+            return True
+        if (page.number, page.last_number) == (before.number + 1, before.last_number):
+            return False
+    return log_odds(features(method, before, page)) > 0
 
 
 def log_odds(values: dict[str, float]) -> float:
