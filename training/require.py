@@ -1,7 +1,7 @@
 """Fit the scores at which `verify --require` counts a mark: python -m training.require DATA
 
-The detector has learned the training pages, and errs less on them than on new ones. So newly
-generated pages, which are crowded with look-alikes, are measured too, and the stricter level holds.
+The detector may have learned the training pages by heart. So newly generated pages are measured
+too, and the stricter level holds.
 """
 
 import argparse
@@ -27,7 +27,8 @@ SEED = 4  # of pages that no network was trained on
 STEPS = {"office": 1, "seals": 1, "staver": 3, "tobacco800": 6}  # every so many pages are taken
 FAINTEST = 0.1
 # Shares of the pages on which a false mark may count, and a page's marks be counted too high.
-FALSE_PASSES = {"real": 0.01, "generated": 0.02}
+# Generated pages are crowded with look-alikes: at one level, about eight times as many have one.
+FALSE_PASSES = {"real": 0.02, "generated": 0.15}
 Pages = Iterable[tuple[Pixels, Scene]]
 
 
@@ -93,7 +94,7 @@ def fit(method: Method, sources: Mapping[str, Pages]) -> None:
             for which, values in vars(measured[source][kind]).items():
                 shares = (f"{np.mean(np.array(values) >= n / 20):.3f}" for n in range(4, 18))
                 print(f"{kind:9} {source:9} {which:7} {len(values):4} | from 0.2 by 0.05:", *shares)
-    print(levels)
+    print(json.dumps(levels))
     LEVELS_FILE.write_text(json.dumps({method.layer: levels}, indent=2) + "\n")
 
 
