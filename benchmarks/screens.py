@@ -130,6 +130,10 @@ def time_answers(page, index: Path) -> tuple[float, float]:
         return milliseconds(answer, psutil.Process(client.process.pid))
 
 
+def compare(what: str, small: tuple[float, float], large: tuple[float, float]) -> None:
+    report(f"{what}: ms (all, server) {small} and {large}; ratio", large[0] / small[0])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -139,14 +143,13 @@ def main() -> None:
     with chromium() as browser:
         page = browser.new_page()
         page.set_default_timeout(600_000)
-        times = {"an answer": (time_answers(page, few), time_answers(page, many))}
+        compare("an answer", time_answers(page, few), time_answers(page, many))
         for request in LATER:
             page.route(request, lambda route: route.abort())
         page.route("**/api/search", lambda r: r.abort() if "/names" in page.url else r.continue_())
         before, after = time_screens(page, small), time_screens(page, large)
-    times |= {address: (before[address], after[address]) for address in SCREENS}
-    for what, (one, other) in times.items():
-        report(f"{what}: ms (all, server) {one} and {other}; ratio", other[0] / one[0])
+    for address in SCREENS:
+        compare(address, before[address], after[address])
 
 
 if __name__ == "__main__":

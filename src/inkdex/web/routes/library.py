@@ -25,7 +25,8 @@ async def health() -> dict[str, str]:
 @router.get("/status")
 def status(service: Served, request: Request) -> Response:
     """What the index holds. `local` tells whether this client may name paths."""
-    state = service.archive.status()
+    with service.open() as archive:  # every screen waits for this, so it waits for no search
+        state = archive.status()
     more = {
         "failed": len(state.failures),
         "failures": [service.wording.failure(e.path, e.cause) for e in state.failures[:SHOWN]],
