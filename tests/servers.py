@@ -80,7 +80,8 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=NO_CHATTER)
+        flags = [*NO_CHATTER, "--disable-gpu"]  # emulating one is slow
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 def eventually(condition, seconds=90):

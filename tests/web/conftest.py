@@ -9,6 +9,8 @@ from servers import chromium, hosting
 from inkdex import Archive, Progress
 
 expect.set_options(timeout=90_000)
+# A spinner that turns would cost more processor time than the test.
+DESKTOP = {"viewport": {"width": 1280, "height": 800}, "reduced_motion": "reduce"}
 OWN_HOSTS = re.compile(r"(blob:)?https?://(127\.0\.0\.1|scans\.localhost)[:/]|data:")
 
 
@@ -21,8 +23,8 @@ def browser():
 @pytest.fixture
 def page(browser, request):
     """It fails the test on a script error, a blocked resource or a request to another host."""
-    faults, options = [], getattr(request, "param", {})
-    with browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options) as context:
+    faults = []
+    with browser.new_context(**DESKTOP | getattr(request, "param", {})) as context:
         page = context.new_page()
         page.set_default_timeout(90_000)
         page.on("pageerror", faults.append)
