@@ -19,7 +19,9 @@ from inkdex.runtime.batches import Batch
 from inkdex.store.vectors import Scope
 
 if TYPE_CHECKING:
+    from inkdex.jobs.workspace import Workspace
     from inkdex.matching.clustering import Group
+    from inkdex.matching.copies import Copies
     from inkdex.matching.ranking import Hit
 
 
@@ -27,6 +29,8 @@ ROWS_AT_ONCE = 64  # of a report; other calls on the archive wait meanwhile
 
 
 class Finding(Browsing):
+    _copies: tuple[Workspace, Copies] | None = None
+
     def search(
         self,
         query: Queries = (),
@@ -46,8 +50,6 @@ class Finding(Browsing):
         the `mark` ids of earlier hits. `folder` leaves out the files that are not below it.
         With `name` instead of a query, the result is the pages that carry an enrolled name.
         """
-        from inkdex.matching.copies import with_copies
-
         given = queries(query, page, box)
         if given and name is not None:
             raise UsageError("Search for a query or for a name, not both.")
@@ -59,10 +61,18 @@ class Finding(Browsing):
             jobs.indexing.complete_layer(space)
             if name is not None:
                 hits = jobs.search.search_name(space, jobs.enroll.tidy(name), request)
-                return with_copies(space, hits)
+                return self._copies_in(space).of_hits(hits)
         marks = jobs.search.read_marks(given, space.method, self._reader, kind)
         with self._opened() as space:  # a slow query has kept no other thread waiting
-            return with_copies(space, jobs.search.search(space, given, marks, request))
+            return self._copies_in(space).of_hits(jobs.search.search(space, given, marks, request))
+
+    def _copies_in(self, space: Workspace) -> Copies:
+        """Kept between searches, since those for one signer meet the same pairs."""
+        from inkdex.matching.copies import Copies
+
+        if self._copies is None or self._copies[0] is not space:
+            self._copies = space, Copies(space)
+        return self._copies[1]
 
     def detect(
         self, images: Images, *, min_score: float | None = None, kind: Kind | None = None
