@@ -104,7 +104,8 @@ def test_a_stopped_upload_can_be_resumed_or_removed(app, index, letters, hold):
     assert app.get(kept).json()["state"] == "stopped"
     app.delete(dropped, params={"remove": True})
     released.set()
-    assert finished(app, app.post(f"{kept}/resume"))["result"]["indexed"] == 1
+    assert finished(app, app.post(f"{kept}/resume"))["state"] == "done"
+    assert len(app.get("/api/files", params={"named": "kept.png"}).json()) == 1
     assert [path.name for path in index.glob("uploads/*/*")] == ["kept.png"]
 
 
