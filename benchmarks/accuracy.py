@@ -13,12 +13,14 @@ RUNS = [
     ("identify", "recall precision", ["--kinds", "logo", "stamp"]),
     ("identify", "recall precision", ["--kinds", "signature", "--examples", "3"]),
 ]
+SETS = dict.fromkeys(("tobacco800", "staver", "office", "seals"), RUNS)
+SETS["signers"] = [("search", "map match_f1", ["--limit", "100"])]
 
 
 def main() -> None:
     shared = Shared.from_arguments(__doc__)
-    for name in ("tobacco800", "staver"):
-        for job, keys, flags in RUNS:
+    for name, runs in SETS.items():
+        for job, keys, flags in runs:
             with tempfile.TemporaryDirectory() as index:
                 result = shared.score(job, name, *flags, "--index", index)
             for kind, figures in result.items():

@@ -40,6 +40,15 @@ def targets(scene: Scene) -> Floats:
     return target
 
 
+def overlaps(boxes: Tensor, true: Tensor) -> tuple[Tensor, Tensor]:
+    """IoU and generalised IoU of (n, 4) corners."""
+    low, high = boxes[:, :2], boxes[:, 2:]
+    shared = (high.minimum(true[:, 2:]) - low.maximum(true[:, :2])).clamp(min=0).prod(1)
+    union = (high - low).clamp(min=0).prod(1) + (true[:, 2:] - true[:, :2]).prod(1) - shared
+    hull = (high.maximum(true[:, 2:]) - low.minimum(true[:, :2])).prod(1)
+    return shared / union, shared / union - 1 + union / hull
+
+
 def loss(output: Tensor, target: Tensor) -> Tensor:
     """Quality focal loss, so that a score predicts its box's overlap, plus generalised IoU."""
     output = output.unflatten(1, (len(KINDS), 5)).movedim(2, -1)
@@ -47,15 +56,12 @@ def loss(output: Tensor, target: Tensor) -> Tensor:
     share, true = target[cells][:, 0], target[cells][:, 1:]
     centre = torch.stack([column, row], 1) + 0.5 + output[cells][:, 1:3]
     half = output[cells][:, 3:].clamp(max=5).exp() / 2
-    low, high = centre - half, centre + half
-    shared = (high.minimum(true[:, 2:]) - low.maximum(true[:, :2])).clamp(min=0).prod(1)
-    union = 4 * half.prod(1) + (true[:, 2:] - true[:, :2]).prod(1) - shared
-    hull = (high.maximum(true[:, 2:]) - low.minimum(true[:, :2])).prod(1)
-    box_loss = (share * (2 - shared / union - union / hull)).sum() / share.sum().clamp(min=1)
+    iou, generalised = overlaps(torch.cat([centre - half, centre + half], 1), true)
+    box_loss = (share * (1 - generalised)).sum() / share.sum().clamp(min=1)
 
     logits = output[..., 0]
     quality, weight = torch.zeros_like(logits), (target[..., 0] != UNSURE).float()
-    quality[cells] = (shared / union).detach()
+    quality[cells] = iou.detach()
     weight[cells] = (share / share.mean()).sqrt()
     errors = functional.binary_cross_entropy_with_logits(logits, quality, weight, reduction="none")
     focal = (errors * (logits.sigmoid() - quality) ** 2).sum() / max(1, len(share))
@@ -86,7 +92,7 @@ def released_detector(sample: tuple[Tensor, ...]) -> Detector:
 
 
 def main() -> None:
-    options = loop.arguments("detector", steps=7400, rate=2e-3)
+    options = loop.arguments("detector", steps=6600, rate=2e-3)
     scenes, rng = Scenes(options.data, options.seed), np.random.default_rng(options.seed)
     model = released_detector(draw(scenes, rng, 16)[:2])
 
@@ -94,6 +100,7 @@ def main() -> None:
         return loss(model(ink, chroma), target)
 
     loop.train(model, partial(draw, scenes), loss_of, options)
+    loop.settle_normalisation(model, (draw(scenes, rng, 10)[:2] for _ in range(30)))
     samples = [draw(scenes, rng, 1)[:2] for _ in range(60)]
     export(model, options.to, samples[0], {2: "height", 3: "width"})
     quantise(options.to, samples, ("fine.0", "colour", "out"))

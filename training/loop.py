@@ -2,7 +2,7 @@
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import cv2
@@ -108,3 +108,14 @@ def train(
             raise SystemExit("The time is up. Run the same command to resume.")
     model.cpu()
     return bool(steps)
+
+
+@torch.no_grad()
+def settle_normalisation(model: nn.Module, batches: Iterable[Sequence[Tensor]]) -> None:
+    """Average the batch statistics over many batches, as those of the last few are noisy."""
+    for layer in model.train().modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.reset_running_stats()
+            layer.momentum = None
+    for inputs in batches:
+        model(*inputs)

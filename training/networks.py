@@ -1,7 +1,7 @@
 """The networks.
 
-All use plain 3x3 convolutions, which processors run several times closer to their peak than
-the depthwise ones of mobile networks, in training and in ONNX Runtime alike.
+All use plain 3x3 convolutions, which processors run several times closer to
+their peak than the depthwise ones of mobile networks.
 """
 
 import torch
@@ -63,6 +63,38 @@ class Detector(nn.Module):
         features = self.refine(self.head(fine + functional.interpolate(middle, scale_factor=2)))
         with torch.autocast(ink.device.type, enabled=False):
             return self.out(features.float())
+
+
+class Segmenter(nn.Module):
+    """A U-Net that finds the strokes of one signature, on the early layers of a trained detector.
+
+    Ink (n, 1, h, w), chroma (n, 2, h/2, w/2) and the signature's rough box (n, 1, h/4, w/4), sides
+    divisible by 32, to logits (n, 1, h/2, w/2).
+    """
+
+    def __init__(self, detector: Detector) -> None:
+        super().__init__()
+        self.fine, self.colour, self.middle = detector.fine, detector.colour, detector.middle
+        self.asked = conv(1, 64, 4, 8)
+        self.up16 = nn.Sequential(
+            conv(64 + 96 + 64, 64, size=1), conv(64, 64), conv(64, 32, size=1)
+        )
+        self.up8 = nn.Sequential(conv(32 + 32, 32), conv(32, 16, size=1))
+        self.up4 = nn.Sequential(conv(16 + 32, 16), conv(16, 16))
+        self.out = nn.Conv2d(16, 4, 1)
+        nn.init.constant_(self.out.bias, -3)
+
+    def forward(self, ink: Tensor, chroma: Tensor, box: Tensor) -> Tensor:
+        def doubled(x: Tensor) -> Tensor:
+            return functional.interpolate(x, scale_factor=2)
+
+        at4 = torch.cat([self.fine[0](ink / 255), self.colour(chroma / 32)], 1)
+        at8 = self.fine[2](self.fine[1](at4))
+        at16, asked = self.fine[4](self.fine[3](at8)), self.asked(box)
+        x = self.up16(torch.cat([at16, doubled(self.middle(at16 + asked / 4)), asked], 1))
+        x = self.up8(torch.cat([doubled(x), at8], 1))
+        x = self.up4(torch.cat([doubled(x), at4], 1))
+        return functional.pixel_shuffle(self.out(x).float(), 2)
 
 
 class Orientation(nn.Module):

@@ -83,6 +83,9 @@ class Box:
         left, top, right, bottom = self.corners
         return Box.between((left - across, top - down, right + across, bottom + down))
 
+    def moved(self, across: int, down: int) -> "Box":
+        return Box(self.x + across, self.y + down, self.w, self.h)
+
     def reframed(self, old: Size, new: Size) -> "Box":
         """The same place on a picture of another size."""
         factors = (new[0] / old[0], new[1] / old[1]) * 2

@@ -13,19 +13,21 @@ from training.pages.scene import Scene
 
 
 def capture(rng: Generator, scene: Scene) -> Scene:
-    size, pose, medium = size_of(scene.image), rng.random(), rng.random()
+    size, pose = size_of(scene.image), rng.random()
     if pose < 0.04:
         slant = cv2.getRotationMatrix2D(np.divide(size, 2), rng.uniform(-12, 12), 0.9)
         scene = scene.warped(slant, size)
     elif pose < 0.12:
         scene = _on_a_desk(rng, scene)
-    if medium < 0.2:
-        scene.image = _faxed(rng, to_gray(scene.image))
-    elif medium < 0.33:
-        scene.image = to_gray(scene.image)
-    if medium > 0.1 and rng.random() < 0.45:
-        scene.image = _lit(rng, scene.image)
+    scene.image = reproduced(rng, scene.image)
     return scene
+
+
+def reproduced(rng: Generator, page: Pixels) -> Pixels:
+    """In colour, in gray or as a fax. Nothing moves."""
+    if (medium := rng.random()) < 0.33:
+        page = _faxed(rng, to_gray(page)) if medium < 0.2 else to_gray(page)
+    return _lit(rng, page) if medium > 0.1 and rng.random() < 0.45 else page
 
 
 def _faxed(rng: Generator, page: Gray) -> Gray:

@@ -88,9 +88,15 @@ class Marks:
         ink = trim(turn(ink, rng.normal(2, pick(rng, [3, 5, 12]))))
         if size:
             return _penned(rng, resize(ink, *size))
-        if rng.random() < 0.3:
+        ink = resize(ink, ink.shape[1], int(len(ink) * np.exp(abs(rng.normal(0, 0.35)))))
+        if rng.random() < 0.22:
             return _penned(rng, _sized(rng, _with_sweeps(rng, ink), "sweeping signature"))
         return _penned(rng, _sized(rng, ink, "signature"))
+
+    def lone_signature(self, rng: Generator) -> Pixels:
+        if rng.random() < 0.3:
+            return self.signature(rng)
+        return to_rgb(255 - trim(self._real_ink(rng, "signature")))
 
     def name_stamp(self, rng: Generator) -> Pixels:
         """One line, such as an official's name or title."""
@@ -151,7 +157,7 @@ def _with_sweeps(rng: Generator, ink: Ink) -> Ink:
         direction = np.array([np.cos(angle), np.sin(angle)])
         bend = rng.normal(0, 0.12) * along**2 * direction[::-1] * (1, -1)
         path = start + (along * direction + bend) * rng.uniform(70, 210)
-        drawing.stroke(canvas, path, pick(rng, [1, 1, 2]))
+        drawing.stroke(canvas, path, pick(rng, [2, 2, 3]))
     return trim(canvas)
 
 

@@ -1,6 +1,7 @@
 """Training pages for the detector: real or generated, with more marks and distractors added."""
 
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from inkdex.marks import Box, Kind, Size, size_of
+from inkdex.methods.learned.detector import USUAL_SIDE
 from inkdex.pixels import Pixels, fit, rescale, to_gray, to_rgb, turn
 from inkdex.synthetic import drawing
 from inkdex.synthetic.supplies import pick
@@ -48,16 +50,19 @@ class Scenes:
         scene = self.bare(rng, size, pick(rng, [1, 1, 1, 1, -1]))
         if rng.random() < 0.25:
             scene.image = colour.hue_shifted(rng, scene.image)
-        page = _Composer(rng, scene, self.marks)
-        if rng.random() < 0.06:
-            page.cover()
+        page = Composer(rng, scene, self.marks)
+        if (sort := rng.random()) < 0.13:
+            (page.cover if sort < 0.05 else page.lone_marks)()
             return capture(rng, scene)
+        if sort < 0.33:  # the hardest case, many times over
+            for _ in range(7):
+                page.signature_block(seal_share=0.7)
         # Each step, and how often it is taken on average.
         steps: list[tuple[Callable[[], None], float]] = [
             (page.letterhead, 1.3),
-            (page.title_logo, 0.3),
+            (page.title_logo, 0.35),
             (page.signature_block, 1.5),
-            (page.signature_lines, 0.4),
+            (page.signature_lines, 0.55),
             (page.stamp, 0.8),
             (page.script_heading, 0.15),
             (page.note, 1.2),
@@ -73,11 +78,13 @@ class Scenes:
         return capture(rng, scene)
 
 
-class _Composer:
+class Composer:
     """Adds things to one page."""
 
     def __init__(self, rng: Generator, scene: Scene, marks: Marks) -> None:
         self.rng, self.scene, self.marks = rng, scene, marks
+        self.strokes: dict[int, tuple[Pixels, float, float]] = {}
+        """The picture and corner of each added signature, by the number of its box."""
 
     def _room(self, size: Size, band: Band, crowding: float) -> tuple[int, int] | None:
         """A corner clear of marks with at most `crowding` mean ink, made so if need be."""
@@ -104,7 +111,10 @@ class _Composer:
     def _put(self, picture: Pixels, x: float, y: float, kind: Kind | None = None) -> None:
         imprint(self.scene.image, picture, x, y)
         if kind:
+            number = len(self.scene.boxes)
             self.scene.add_box(kind, x, y, *size_of(picture))
+            if kind == "signature" and number < len(self.scene.boxes):
+                self.strokes[number] = picture, x, y
 
     def _type(self, x: float, y: float, size: tuple[float, float], longest: int = 140) -> None:
         self._put(self.marks.type(self.rng, *size)[:, :longest], x, y)
@@ -170,6 +180,28 @@ class _Composer:
             if corner := self._room(size_of(logo), (0, 1), 255 - ground[1] + 1):
                 self._put_on_colour(logo, *corner, on_dark and rng.random() < 0.6)
 
+    def lone_marks(self) -> None:
+        """Marks and other things far apart on a bare page, as a cut-out picture is shown."""
+        rng, scene, marks = self.rng, self.scene, self.marks
+        page = scene.image.copy()
+        scene.image[:], scene.unsure[:], scene.boxes[:] = 255, 0, []
+        sorts: list[tuple[Kind | None, Callable[[], Pixels]]] = [
+            *[("signature", lambda: marks.lone_signature(rng))] * 5,
+            *[("stamp", lambda: marks.stamp(rng, 0.5))] * 3,
+            *[("logo", lambda: marks.logo(rng))] * 3,
+            (None, lambda: marks.any(rng, "figure")),
+            (None, lambda: pick(rng, [page, marks.note(rng, 0)])),
+        ]
+        for top, left in product(
+            range(100, len(page) - 90, 135), range(20, page.shape[1] - 200, 270)
+        ):
+            kind, draw = pick(rng, sorts)
+            ink = 255 - to_gray(draw())
+            scale = USUAL_SIDE * rng.uniform(0.8, 1.15) / np.sqrt(ink.size)
+            ink = rescale(ink, min(scale, 240 / ink.shape[1], 110 / len(ink)))
+            ink = cv2.convertScaleAbs(ink, alpha=230 / np.clip(ink.max(), 60, 230))
+            self._put(to_rgb(255 - ink), left + rng.uniform(0, 30), top + rng.uniform(0, 16), kind)
+
     def title_logo(self) -> None:
         logo = self.marks.logo(self.rng, "cover logo")
         if corner := self._room(size_of(logo), pick(self.rng, [(0, 0.25), (0, 0.7)]), 2):
@@ -183,11 +215,11 @@ class _Composer:
             colour.paint(self.scene.image, silhouette(logo), logo, x, y)
         self.scene.add_box("logo", x, y, *size_of(logo))
 
-    def signature_block(self) -> None:
+    def signature_block(self, seal_share: float = 0.4) -> None:
         """A closing and a typed name round a signature, which may be sealed, or missing."""
         rng, signature = self.rng, self.marks.signature(self.rng)
         (w, h), band = size_of(signature), pick(rng, [(0.35, 0.95)] * 5 + [(0.05, 1)])
-        seal = self.marks.stamp(rng, 0.85) if rng.random() < 0.5 else None
+        seal = self.marks.stamp(rng, 0.85) if rng.random() < seal_share else None
         across, down = np.maximum(size_of(seal), (w, h)) if seal is not None else (w, h)
         if not (corner := self._room((across + 20, down), band, pick(rng, [3, 3, 8, 20]))):
             return
@@ -200,11 +232,11 @@ class _Composer:
         else:
             for top, chance in ((name, 0.8), (name + 10, 0.4), (above, 0.7), (above - 10, 0.3)):
                 if rng.random() < chance:
-                    self._type(left, top, (7, 13))
+                    self._type(left, top, (7, 15))
         if rng.random() < 0.15:
             date = fit(self.marks.note(rng, rng.normal(3, 5)), rng.uniform(35, 75))
             across, down = pick(
-                rng, [(w + rng.uniform(4, 50), h / 3), (w * rng.random(), h * 0.95)]
+                rng, [(w + rng.uniform(4, 50), h / 3), (w * rng.random(), h * rng.uniform(0.65, 1))]
             )
             self._put(date, x + across, y + down)
         if rng.random() < 0.35:
@@ -300,7 +332,7 @@ class _Composer:
     def bleed_through(self, back: Pixels) -> None:
         """The other side of the sheet, with its marks: mirrored, soft and faint."""
         rng = self.rng
-        other = _Composer(rng, Scene.unmarked(back), self.marks)
+        other = Composer(rng, Scene.unmarked(back), self.marks)
         for step in (other.letterhead, other.signature_block, other.signature_block):
             step()
         ink = cv2.GaussianBlur(255 - cv2.flip(back, 1), (0, 0), rng.uniform(0.5, 1.3))

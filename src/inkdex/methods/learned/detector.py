@@ -1,98 +1,104 @@
-"""Turns the detector's grid of guesses into boxes."""
+"""Finds the marks on a page: sets it upright, runs the detector, and turns its grid into boxes."""
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from inkdex.marks import KINDS, Box, Mark, Size, size_of
+from inkdex.marks import Box, Mark, size_of
 from inkdex.methods import networks
-from inkdex.methods.learned.inputs import PAGE_SIDE, STRIDE, page_ink
-from inkdex.pixels import Floats, Gray, Ink, Pixels, fit, to_gray, turn
+from inkdex.methods.ink import extent, normalise_background
+from inkdex.methods.learned.framing import is_sheet, view_of
+from inkdex.methods.learned.inputs import TILE, padded, page_chroma, page_ink
+from inkdex.methods.learned.proposals import FAINTEST, proposals
+from inkdex.methods.learned.segmentation import reboxed
+from inkdex.pixels import VISIBLE_INK, Ink, Pixels, rescale, rim, shrink, to_gray, turn
 
-TILE = 64  # pixels; the network halves its input six times
-MOST_ENLARGED = 2  # times; a thumbnail has no more to show
-SAME_MARK = 0.4  # IoU from which two guesses of one kind are one mark
-WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
-VOTING = 0.6  # IoU from which a guess helps to place the best one's edges
-SECOND_OPINION = 0.5  # factor on the score of a mark that a better one of another kind explains
+SAME_PLACE = 0.6  # IoU from which marks of two kinds are one mark
+EXPLAINED_AWAY = 0.5  # factor on the score of a mark that a better one of another kind explains
 CLEARLY_TURNED = 2  # lead in logits over lying upright, which nearly every page does
-FAINTEST = 0.02  # score below which the grid holds only noise
+USUAL_SIDE, LONGEST = 68, 260  # pixels of a lone mark: its sides' geometric mean, and its length
+# Pixels of bare paper above, below and beside a lone mark. Near a page's top or corner, the
+# detector would take anything for a logo.
+ABOVE, BELOW, BESIDE = 128, 48, 64
+WHOLE = 0.5  # IoU of a mark's box with all of a picture's ink, from which the picture is that mark
+LARGEST_CUT_OUT = 1000  # pixels on the long side of a logo or stamp that could pass for a cover
+LEAST_LONE_SCORE = 0.16  # of such a mark; its square root is reported, as nothing else is there
 
 
 @dataclass(frozen=True)
 class Detection:
     marks: list[Mark]
-    """In the page's own frame."""
+    """In the page's own frame, best first."""
     turn: int
     """Degrees anticlockwise that set the page upright."""
 
 
 def upright_turn(page: Pixels) -> int:
     """Degrees anticlockwise that set a page upright."""
-    return _turn_of(_reduced(page))
-
-
-def _reduced(page: Pixels) -> Ink:
-    return page_ink(to_gray(fit(page, min(PAGE_SIDE, MOST_ENLARGED * max(page.shape)))))
+    return _turn_of(view_of(page).ink)
 
 
 def _turn_of(ink: Ink) -> int:
-    votes = _look("orientation", ink)
+    votes = networks.run("orientation", padded(ink, TILE))[0]
     return -90 * int(votes.argmax()) if votes.max() - votes[0] > CLEARLY_TURNED else 0
 
 
-def find_marks(page: Gray, min_score: float) -> Detection:
-    """A page that lies sideways or upside down is set upright first."""
-    ink = _reduced(page)
-    degrees = _turn_of(ink)
-    frame = size_of(page.T if degrees % 180 else page)
-    marks = marks_in(turn(ink, degrees), frame, min_score)
-    return Detection([replace(m, box=m.box.turned(frame, -degrees)) for m in marks], degrees)
+def find_marks(page: Pixels, min_score: float) -> Detection:
+    view = view_of(page)
+    if view.may_be_one_mark and (mark := _as_one_mark(page)):
+        return Detection([mark] if mark.score >= min_score else [], 0)
+    degrees, (x, y, w, h) = _turn_of(view.ink), view.region
+    upright, marks = turn(view.image, degrees), []
+    for mark in _marks_in(upright, min_score):
+        box = mark.box.turned(size_of(upright), -degrees).reframed(size_of(view.image), (w, h))
+        marks.append(replace(mark, box=box.moved(x, y)))
+    return Detection(marks, degrees)
 
 
-def _look(network: str, ink: Ink) -> Floats:
-    padded = np.pad(ink, [(0, -side % TILE) for side in ink.shape])
-    return np.asarray(networks.run(network, padded[None, None])[0])
+def _as_one_mark(picture: Pixels) -> Mark | None:
+    """The mark, if a picture is one that has been cut out."""
+    ink = normalise_background(to_gray(shrink(picture, 2 * LONGEST)))
+    found, box = locate(ink), extent(ink)
+    if not found or found.score < LEAST_LONE_SCORE or found.box.iou(box) < WHOLE:
+        return None
+    if found.kind != "signature" and _is_cover(picture, ink):
+        return None
+    return Mark(found.kind, box.reframed(size_of(ink), size_of(picture)), found.score**0.5)
 
 
-def marks_in(ink: Ink, frame: Size, min_score: float) -> list[Mark]:
-    """The marks in ink that is already at the detector's scale, boxed in another frame."""
-    grid, (height, width) = _look("detector", ink), ink.shape
-    marks = []
-    for kind, logits in zip(KINDS, grid, strict=False):
-        scores = 1 / (1 + np.exp(-logits.clip(-30, 30)))
-        rows, columns = np.nonzero(scores >= FAINTEST)
-        guesses = grid[len(KINDS) :, rows, columns].T
-        centres = np.column_stack([columns, rows]) + 0.5 + guesses[:, :2]
-        halves = np.exp(guesses[:, 2:].clip(max=5)) / 2
-        corners = np.hstack([centres - halves, centres + halves]) * STRIDE / ((width, height) * 2)
-        for edges, score in _vote(corners.clip(0, 1), scores[rows, columns], min_score):
-            marks.append(Mark(kind, Box.between(edges * (frame * 2)), score))
-    return [mark for mark in _settle_kinds(marks) if mark.score >= min_score and mark.box.area]
+def _is_cover(picture: Pixels, ink: Ink) -> bool:
+    """Reduced, a report's cover looks like a logo or a stamp. It is a sheet, or runs off one."""
+    runs_off = float(np.mean(rim(ink) > VISIBLE_INK)) > 0.05
+    return max(picture.shape) > LARGEST_CUT_OUT and (runs_off or is_sheet(picture))
 
 
-def _vote(corners: Floats, scores: Floats, min_score: float) -> list[tuple[Floats, float]]:
-    """Suppress all but the best guess of each mark, and average its edges with theirs."""
-    areas = np.prod(corners[:, 2:] - corners[:, :2], axis=1) + 1e-9
-    kept = []
-    while len(scores) and scores[best := scores.argmax()] >= max(min_score, FAINTEST):
-        low, high = (
-            np.maximum(corners[best, :2], corners[:, :2]),
-            np.minimum(corners[best, 2:], corners[:, 2:]),
-        )
-        shared = np.prod((high - low).clip(0), axis=1) + 1e-9
-        iou = shared / (areas + areas[best] - shared)
-        weights = (iou >= VOTING) * scores**2
-        kept.append((weights @ corners / weights.sum(), float(scores[best])))
-        scores = np.where((iou >= SAME_MARK) | (shared >= WITHIN * areas), 0, scores)
-    return kept
+def locate(ink: Ink) -> Mark | None:
+    """The mark in a crop, as the detector sees it at a usual size on a bare page."""
+    content = extent(ink)
+    small = rescale(ink, min(USUAL_SIDE / np.sqrt(content.area), LONGEST / max(ink.shape)))
+    small = cv2.convertScaleAbs(small, alpha=230 / np.clip(small.max(), 60, 230))
+    page = np.pad(small, ((ABOVE, BELOW), (BESIDE, BESIDE)))
+    marks = proposals(page, page_chroma(page), FAINTEST)
+    placed = [
+        replace(mark, box=box.reframed(size_of(small), size_of(ink)))
+        for mark in marks
+        if (box := mark.box.moved(-BESIDE, -ABOVE).grown(1, 1) & Box(0, 0, *size_of(small))).area
+    ]
+    return max(placed, key=lambda mark: mark.score * mark.box.iou(content), default=None)
+
+
+def _marks_in(image: Pixels, min_score: float) -> list[Mark]:
+    planes = page_ink(to_gray(image)), page_chroma(image)
+    marks = reboxed(*planes, proposals(*planes, FAINTEST))
+    return [mark for mark in _settle_kinds(marks) if mark.score >= min_score]
 
 
 def _settle_kinds(marks: list[Mark]) -> list[Mark]:
+    """One place holds one mark, except that a seal may cover a signature."""
     settled: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: -mark.score):
-        explained = any(mark.box.iou(better.box) >= VOTING for better in settled)
-        settled.append(
-            Mark(mark.kind, mark.box, mark.score * SECOND_OPINION) if explained else mark
-        )
+        rivals = [m for m in settled if {m.kind, mark.kind} != {"signature", "stamp"}]
+        explained = any(mark.box.iou(better.box) >= SAME_PLACE for better in rivals)
+        settled.append(replace(mark, score=mark.score * EXPLAINED_AWAY) if explained else mark)
     return sorted(settled, key=lambda mark: -mark.score)

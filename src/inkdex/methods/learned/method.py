@@ -18,13 +18,13 @@ from inkdex.methods.ink import (
 )
 from inkdex.methods.interface import Candidate, QueryFeatures
 from inkdex.methods.learned import ranking, views
-from inkdex.methods.learned.detector import find_marks
+from inkdex.methods.learned.detector import find_marks, locate
 from inkdex.methods.learned.manifest import load_manifest
 from inkdex.methods.spotting.extraction import is_photo
 from inkdex.methods.spotting.voting import Voting
 from inkdex.pixels import Floats, Ink, Pixels, to_gray, turn
 
-DOUBTFUL = 0.13  # least score of a candidate; a missed mark is lost for good
+DOUBTFUL = 0.17  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
 SAME_PLACE = 0.7  # IoU from which two candidates would give the same picture
 MARGIN = 0.0025  # of the page's long side, added round a box since its edges are coarse
@@ -45,14 +45,14 @@ class Learned(Voting):
     classifiers = MappingProxyType({"nn": nearest_neighbour})
 
     def detect(self, page: Pixels, min_score: float) -> list[Mark]:
-        return find_marks(to_gray(page), min_score).marks
+        return find_marks(page, min_score).marks
 
     def candidates(self, page: Pixels) -> list[Candidate]:
         gray = to_gray(page)
         kept: list[Candidate] = []
         margin = max(page.shape) * MARGIN
         # In a photograph the doubtful ones are scenery, and keypoints find the rest.
-        found = find_marks(gray, self.sure if is_photo(gray) else DOUBTFUL)
+        found = find_marks(page, self.sure if is_photo(gray) else DOUBTFUL)
         for mark in found.marks:
             if mark.score < self.sure and len(kept) >= MOST_CANDIDATES:
                 break
@@ -72,7 +72,7 @@ class Learned(Voting):
         negative = [normalise_background(255 - gray)] if is_dark_around(gray) else []
         if not ink.any():
             return None
-        found = views.locate(ink)
+        found = locate(ink)
         kind, alone, cuts = "logo" if found is None else found.kind, extent(ink), [ink]
         if found:
             cleaned = without_intruders(ink, found.box)

@@ -4,19 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkdex.marks import Box, Kind, Mark, size_of
+from inkdex.marks import Kind
 from inkdex.methods import networks
 from inkdex.methods.ink import extent, tilt
 from inkdex.methods.learned.cohort import normalised
-from inkdex.methods.learned.detector import marks_in
 from inkdex.methods.learned.inputs import framed
-from inkdex.pixels import Floats, Ink, rescale, turn
+from inkdex.pixels import Floats, Ink, turn
 
 LEVEL_ENOUGH = 3  # degrees of tilt that the embedder overlooks
-USUAL_SIDE = 72  # geometric mean of a mark's sides, in the detector's pixels
-# The detector's pixels of bare paper above, below and beside a query. Near a page's top or corner,
-# it would take anything for a logo.
-ABOVE, BELOW, BESIDE = 128, 32, 64
 ROUNDISH = 1.2  # most ratio of the sides of a stamp that may have no level at all
 UPRIGHT = 1.5  # most ratio of height to width of a mark that is left standing
 # Factors on the similarity of a turned view, as most pages are upright and most stamps nearly so.
@@ -74,17 +69,3 @@ def _is_round(ink: Ink) -> bool:
     """Whether the ink keeps out of the corners."""
     down, across = np.ogrid[-1 : 1 : ink.shape[0] * 1j, -1 : 1 : ink.shape[1] * 1j]
     return bool(ink[down**2 + across**2 > 1.15].sum() < 0.01 * ink.sum())
-
-
-def locate(ink: Ink) -> Mark | None:
-    """The mark in a crop, as the detector sees it on a bare page."""
-    small = rescale(ink, min(USUAL_SIDE / np.sqrt(extent(ink).area), 320 / max(ink.shape)))
-    page = np.pad(small, ((ABOVE, BELOW), (BESIDE, BESIDE)))
-    whole = Box(BESIDE, ABOVE, *size_of(small))
-    marks = marks_in(page, size_of(page), 0.03)
-    if not marks:
-        return None
-    best = max(marks, key=lambda mark: mark.score * np.sqrt(mark.box.iou(whole)))
-    x, y, w, h = best.box.grown(1, 1) & whole
-    box = Box(x - BESIDE, y - ABOVE, w, h).reframed(size_of(small), size_of(ink))
-    return Mark(best.kind, box, best.score) if box.area else None
