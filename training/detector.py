@@ -92,7 +92,7 @@ def released_detector(sample: tuple[Tensor, ...]) -> Detector:
 
 
 def main() -> None:
-    options = loop.arguments("detector", steps=6600, rate=2e-3)
+    options = loop.arguments("detector", steps=8400, rate=2e-3)
     scenes, rng = Scenes(options.data, options.seed), np.random.default_rng(options.seed)
     model = released_detector(draw(scenes, rng, 16)[:2])
 

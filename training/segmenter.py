@@ -87,7 +87,7 @@ def loss(logits: Tensor, strokes: Tensor, within: Tensor) -> Tensor:
 
 
 def main() -> None:
-    options = loop.arguments("segmenter", steps=3000, rate=2.5e-3)
+    options = loop.arguments("segmenter", steps=2000, rate=2.5e-3)
     scenes, detector = Scenes(options.data, options.seed), Detector()
     detector.load_state_dict(torch.load(WORK / "detector.pt", map_location="cpu")[1])
     model = Segmenter(detector)

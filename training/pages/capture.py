@@ -26,13 +26,13 @@ def capture(rng: Generator, scene: Scene) -> Scene:
 def reproduced(rng: Generator, page: Pixels) -> Pixels:
     """In colour, in gray or as a fax. Nothing moves."""
     if (medium := rng.random()) < 0.33:
-        page = _faxed(rng, to_gray(page)) if medium < 0.2 else to_gray(page)
+        page = faxed(rng, to_gray(page)) if medium < 0.2 else to_gray(page)
     return _lit(rng, page) if medium > 0.1 and rng.random() < 0.45 else page
 
 
-def _faxed(rng: Generator, page: Gray) -> Gray:
+def faxed(rng: Generator, page: Gray) -> Gray:
     """One bit at a finer scale: pale ink is lost, and dark ink fills in."""
-    lost, gain = rng.uniform(5, 50), rng.uniform(1.1, 2.4)
+    lost, gain = rng.uniform(0, 35), rng.uniform(1.05, 2)
     ink = cv2.addWeighted(255 - page, gain, page, 0, -lost * gain)
     return 255 - (wear.speckle(rng, ink) if rng.random() < 0.4 else ink)
 

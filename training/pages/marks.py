@@ -21,7 +21,7 @@ SCALES = {
     "sweeping signature": (35, 90, 190),
     "stamp": (24, 68, 140),
     "seal": (40, 100, 165),
-    "note": (20, 45, 100),
+    "note": (22, 52, 110),
 }
 LONGEST = 400  # pixels
 
@@ -112,16 +112,16 @@ class Marks:
 
     def stamp(self, rng: Generator, seal_share: float) -> Pixels:
         sort = "seal" if rng.random() < seal_share else "stamp"
-        if sort == "stamp" and rng.random() < 0.2:
+        if sort == "stamp" and rng.random() < 0.3:
             ink = self._real_ink(rng, "stamp")
         else:
             ink = wear.thicken(self.any(rng, sort), pick(rng, [0, 0, 0, 1]))
         if sort == "seal" and abs(len(ink) - ink.shape[1]) < 5 and rng.random() < 0.16:
             return _sized(rng, _embossed(rng, turn(ink, 90 * rng.integers(4))), sort)
         tilt = pick(rng, [*rng.normal(0, (2, 3, 4, 8, 12, 20)), rng.uniform(-180, 180)])
-        ink = wear.press(rng, trim(turn(ink, tilt)), rng.uniform(0.1, 0.95))
+        ink = wear.press(rng, trim(turn(ink, tilt)), rng.uniform(0, 0.9))
         ink = wear.photocopy(rng, ink, 0.7) if rng.random() < 0.3 else ink
-        ink = cv2.convertScaleAbs(_sized(rng, ink, sort), alpha=rng.uniform(0.45, 1.4))
+        ink = cv2.convertScaleAbs(_sized(rng, ink, sort), alpha=rng.uniform(0.5, 1.7))
         return colour.tinted(ink, colour.stamp_pad(rng))
 
     def type(self, rng: Generator, smallest: float, largest: float) -> Pixels:
@@ -162,7 +162,7 @@ def _with_sweeps(rng: Generator, ink: Ink) -> Ink:
 
 
 def _penned(rng: Generator, ink: Ink) -> Pixels:
-    strength = rng.uniform(110, 330) / max(40, ink.max())
+    strength = rng.uniform(130, 380) / max(40, ink.max())
     return colour.tinted(cv2.convertScaleAbs(ink, alpha=strength), colour.pen(rng))
 
 

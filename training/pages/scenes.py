@@ -11,6 +11,7 @@ from numpy.random import Generator
 from inkdex.marks import Box, Kind, Size, size_of
 from inkdex.methods.learned.detector import USUAL_SIDE
 from inkdex.pixels import Pixels, fit, rescale, to_gray, to_rgb, turn
+from inkdex.reading.drafts import gray_if_colourless
 from inkdex.synthetic import drawing
 from inkdex.synthetic.supplies import pick
 from training.artwork import colour
@@ -18,12 +19,12 @@ from training.artwork.colour import imprint
 from training.artwork.emblems import silhouette
 from training.labelled import training_documents, training_pages
 from training.pages.backgrounds import labelled_scene, pdf_scenes
-from training.pages.capture import capture
+from training.pages.capture import capture, faxed
 from training.pages.marks import Marks
 from training.pages.scene import MAYBE, PORTRAIT, Scene, place
 
 # How often each source gives the page, out of their sum.
-SHARES = {"tobacco800": 4, "staver": 2, "office": 7, "seals": 2, "pdf": 4, "layout": 3, "page": 1}
+SHARES = {"tobacco800": 8, "staver": 4, "office": 6, "seals": 2, "pdf": 4, "layout": 3, "page": 1}
 DARKEST_PAPER = 130  # gray level; ink would not show on a darker ground
 Band = tuple[float, float]
 """Top and bottom, as shares of the page's height."""
@@ -48,26 +49,28 @@ class Scenes:
 
     def draw(self, rng: Generator, size: Size = PORTRAIT) -> Scene:
         scene = self.bare(rng, size, pick(rng, [1, 1, 1, 1, -1]))
+        is_colourless = gray_if_colourless(scene.image).ndim == 2
         if rng.random() < 0.25:
             scene.image = colour.hue_shifted(rng, scene.image)
         page = Composer(rng, scene, self.marks)
         if (sort := rng.random()) < 0.13:
             (page.cover if sort < 0.05 else page.lone_marks)()
             return capture(rng, scene)
-        if sort < 0.33:  # the hardest case, many times over
+        if sort < 0.25:  # the hardest case, many times over
             for _ in range(7):
                 page.signature_block(seal_share=0.7)
         # Each step, and how often it is taken on average.
         steps: list[tuple[Callable[[], None], float]] = [
             (page.letterhead, 1.3),
-            (page.title_logo, 0.35),
-            (page.signature_block, 1.5),
+            (page.title_logo, 0.15),
+            (page.signature_block, 1.2),
             (page.signature_lines, 0.55),
-            (page.stamp, 0.8),
-            (page.script_heading, 0.15),
-            (page.note, 1.2),
+            (page.stamp, 1.1),
+            (page.script_heading, 0.3),
+            (page.note, 2),
             (page.figure, 1.8),
             (page.strokes, 0.3),
+            (page.punch_hole, 0.5),
             (page.watermark, 0.12),
         ]
         for step, mean in steps:
@@ -75,6 +78,8 @@ class Scenes:
                 step()
         if rng.random() < 0.1:
             page.bleed_through(self.bare(rng, size).image)
+        if is_colourless and rng.random() < 0.5:  # what was added went through the same copier
+            scene.image = to_rgb(faxed(rng, to_gray(scene.image)))
         return capture(rng, scene)
 
 
@@ -204,7 +209,7 @@ class Composer:
 
     def title_logo(self) -> None:
         logo = self.marks.logo(self.rng, "cover logo")
-        if corner := self._room(size_of(logo), pick(self.rng, [(0, 0.25), (0, 0.7)]), 2):
+        if corner := self._room(size_of(logo), pick(self.rng, [(0, 0.2), (0, 0.45)]), 2):
             self._put(logo, *corner, "logo")
 
     def _put_on_colour(self, logo: Pixels, x: int, y: int, in_white: bool) -> None:
@@ -275,7 +280,7 @@ class Composer:
                 self._type(x + 5, base - 12, (8, 12), width)
 
     def stamp(self) -> None:
-        rng, stamp = self.rng, self.marks.stamp(self.rng, 0.45)
+        rng, stamp = self.rng, self.marks.stamp(self.rng, 0.25)
         band = pick(rng, [(0.15, 0.95)] * 5 + [(0, 0.2)])
         if corner := self._room(size_of(stamp), band, pick(rng, [3, 3, 8, 25, 40])):
             self._put(stamp, *corner, "stamp")
@@ -316,6 +321,13 @@ class Composer:
             drawing.stroke(ink, rng.uniform(0, size_of(ink), (rng.integers(2, 4), 2)), 1)
         if corner := self._room(size_of(ink), (0, 1), 12):
             self._put(colour.tinted(ink, colour.pen(rng)), *corner)
+
+    def punch_hole(self) -> None:
+        rng, ink = self.rng, np.zeros((30, 30), np.uint8)
+        cv2.circle(ink, (15, 15), int(rng.integers(5, 14)), (255,), -1, cv2.LINE_AA)
+        ink = drawing.wobble(rng, ink, rng.uniform(0, 1.5), 4)
+        if corner := self._room(size_of(ink), pick(rng, [(0, 0.06), (0, 1)]), 30):
+            self._put(to_rgb(255 - ink), *corner)
 
     def watermark(self) -> None:
         """Large pale words across the page, or a large pale emblem behind it."""
