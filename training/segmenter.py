@@ -51,8 +51,8 @@ def _windows(scenes: Scenes, rng: Generator, size: tuple[int, int]) -> Iterator[
             x, y, (w, h) = int(x), int(y), size
             strokes, within = np.zeros((2, h, w), np.uint8)
             true.moved(-x, -y).cut(within)[:] = 1
-            if number in page.strokes:
-                picture, left, top = page.strokes[number]
+            if number in page.signatures:
+                picture, left, top = page.signatures[number]
                 drawn = cv2.bitwise_not(picture.min(axis=2))
                 drawing.lay(
                     strokes, (drawn > STROKE * drawn.max()).view(np.uint8), left - x, top - y

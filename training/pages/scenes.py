@@ -88,7 +88,7 @@ class Composer:
 
     def __init__(self, rng: Generator, scene: Scene, marks: Marks) -> None:
         self.rng, self.scene, self.marks = rng, scene, marks
-        self.strokes: dict[int, tuple[Pixels, float, float]] = {}
+        self.signatures: dict[int, tuple[Pixels, float, float]] = {}
         """The picture and corner of each added signature, by the number of its box."""
 
     def _room(self, size: Size, band: Band, crowding: float) -> tuple[int, int] | None:
@@ -119,7 +119,7 @@ class Composer:
             number = len(self.scene.boxes)
             self.scene.add_box(kind, x, y, *size_of(picture))
             if kind == "signature" and number < len(self.scene.boxes):
-                self.strokes[number] = picture, x, y
+                self.signatures[number] = picture, x, y
 
     def _type(self, x: float, y: float, size: tuple[float, float], longest: int = 140) -> None:
         self._put(self.marks.type(self.rng, *size)[:, :longest], x, y)
