@@ -1,4 +1,4 @@
-"""A second look at a signature near a stamp: its box is drawn again round its own strokes.
+"""A second look at a signature under a stamp: its box is drawn again round its own strokes.
 
 The detector's cells are too coarse to tell where a signature ends among a seal and print.
 """
@@ -28,7 +28,7 @@ def reboxed(ink: Ink, chroma: Pixels, marks: Sequence[Mark]) -> list[Mark]:
     stamps = [m.box for m in marks if m.kind == "stamp" and m.score >= LIKELY_STAMP]
     signatures = [mark for mark in marks if mark.kind == "signature"]
     for number, mark in enumerate(signatures):
-        if mark.score >= WORTH_A_LOOK and any((_reach(mark.box) & box).area for box in stamps):
+        if mark.score >= WORTH_A_LOOK and any((mark.box & box).area for box in stamps):
             signatures[number] = _round_its_strokes(ink, chroma, mark)
     corners = np.reshape([mark.box.corners for mark in signatures], (-1, 4))
     kept = suppress(corners, np.array([mark.score for mark in signatures]), FAINTEST)
@@ -36,12 +36,9 @@ def reboxed(ink: Ink, chroma: Pixels, marks: Sequence[Mark]) -> list[Mark]:
     return others + [Mark("signature", Box.between(edges), score) for edges, score in kept]
 
 
-def _reach(box: Box) -> Box:
-    return box.grown(max(REACH * box.w, LEAST_REACH), max(REACH * box.h, LEAST_REACH))
-
-
 def _round_its_strokes(ink: Ink, chroma: Pixels, mark: Mark) -> Mark:
-    half = Box.between(np.divide(_reach(mark.box).corners, 2)) & Box(0, 0, *size_of(chroma))
+    reach = mark.box.grown(*(max(REACH * side, LEAST_REACH) for side in (mark.box.w, mark.box.h)))
+    half = Box.between(np.divide(reach.corners, 2)) & Box(0, 0, *size_of(chroma))
     window = Box(*(2 * edge for edge in half))
     planes = padded(window.cut(ink), TILE), padded(half.cut(chroma), TILE // 2)
     asked = box_plane(mark.box.moved(-window.x, -window.y), size_of(planes[0][0, 0]))
