@@ -342,9 +342,11 @@ class Archive:
         A document teaches its sender; `kind` or `box` picks one mark of it. Call again to add more.
         `printed` is the name as its letterhead spells it; an empty string takes that away.
         """
+        from inkdex.matching.clustering import Group
+
         kind = self._kind(kind)
         with self._opened(create=True) as space:
-            if isinstance(examples, jobs.discover.Group):
+            if isinstance(examples, Group):
                 features = jobs.discover.examples_of(space, examples)
                 added = jobs.enroll.enroll_features(
                     space, name, features, kind or examples.kind, printed

@@ -39,7 +39,7 @@ def _grid(ink: Ink, chroma: Pixels) -> Floats:
     """
     batch = padded(ink, TILE)
     cells = networks.run("detector", batch, padded(chroma, TILE // 2))[0]
-    grid = cells.reshape(len(KINDS), 5, *cells.shape[1:])
+    grid: Floats = cells.reshape(len(KINDS), 5, *cells.shape[1:])
     if chroma.any():
         return grid
     fax = networks.run("fax-detector", batch)[0]  # a logit for each kind, and one box for all
