@@ -34,4 +34,4 @@ if not shutil.which("chromium"):
 run(PYTHON, "-m", "ruff", "check", ".")
 run(PYTHON, "-m", "ruff", "format", "--check", ".")
 run(PYTHON, "-m", "mypy")
-run(PYTHON, "-m", "pytest", *sys.argv[1:])
+run(PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=loadfile", *sys.argv[1:])

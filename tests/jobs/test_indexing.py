@@ -124,8 +124,8 @@ def test_a_refused_page_costs_detect_that_page_and_verify_its_verdict(fresh, ove
 def test_pages_of_an_older_detector_are_searchable_until_they_are_read_again(fresh, folder, run):
     fresh.index(folder)
     fresh.enroll("Alpha", crop("logo", 2))
+    fresh.decide(fresh.search(crop("logo", 2))[0].mark, "right", "Alpha")
     stored, hits, space = [*fresh.files()], fresh.search(crop("logo", 2)), fresh._space
-    space.decisions.put(hits[0].mark, "right", "Alpha")
     space.database.rows("UPDATE coverage SET detector = 'older'")
     marks = fresh.status().marks
     assert fresh.search(crop("logo", 2)) == hits

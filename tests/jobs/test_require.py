@@ -56,7 +56,7 @@ def test_it_needs_no_index(fresh, letters):
 
 
 def test_a_pass_gives_the_page_and_box_of_each_mark(fresh, tmp_path):
-    pages = sample(1, logo=2), sample(2, signature=1), sample(3, stamp=1)
+    pages = sample(1, logo=2), sample(2, signature=1), sample(3, stamp=8)
     (found,) = fresh.verify(save(tmp_path / "a.tif", *pages), require=["signature", "stamp"])
     assert found.ok
     assert [(one.kind, one.page, one.how) for one in found.evidence] == [

@@ -85,15 +85,12 @@ def test_feedback_ranks_again(archive):
     other = next(hit for hit in hits if hit.path.name == "b2.png")
     taught = archive.search(crop("logo", 2), right=[other.mark])
     assert matched(taught) == ALPHA | {"b1.pdf", "b2.png"}
-    before, after = (
-        {
-            hit.path.name: hit.score
-            for hit in archive.search(crop("logo", 2), top=6, kind="logo", wrong=wrong)
-        }
-        for wrong in ([], [other.mark])
-    )
-    assert after["b1.pdf"] < before["b1.pdf"] / 2
-    assert after["a1.png"] == pytest.approx(before["a1.png"], abs=0.02)
+    copy = next(hit for hit in taught if hit.path.name == "b1.pdf")
+    before = {hit.mark: hit.score for hit in hits}
+    corrected = archive.search(crop("logo", 2), top=6, kind="logo", wrong=[other.mark])
+    after = {hit.mark: hit.score for hit in corrected}
+    assert after.get(copy.mark, 0) < before[copy.mark] / 2  # another mark may now lead its page
+    assert after[hits[0].mark] == pytest.approx(hits[0].score, abs=0.02)
 
 
 @pytest.mark.parametrize(

@@ -47,6 +47,7 @@ def test_only_a_shortlist_is_verified_and_its_cache_is_disposable(mixed, monkeyp
     verified, instances = [], keypoints.find_spots
     monkeypatch.setattr(keypoints, "find_spots", lambda *a: verified.append(1) or instances(*a))
     monkeypatch.setattr(keypoints, "MOST_MISSES", 5)
+    monkeypatch.setattr(keypoints, "EXPANSIONS", 0)  # each would have a shortlist of its own
     before = inkdex.Archive(mixed, method="keypoints").search(crop("logo", 2))
     assert matched(before) == ALPHA | {"wall.jpg"}
     assert len(verified) <= 15

@@ -11,7 +11,7 @@ from inkdex.matching.ranking import Hit
 from inkdex.synthetic.letters import design, letter
 
 LETTERS = 12
-DESIGNS = {"logo": (2, 3, 5), "signature": (1, 2, 3, 4), "stamp": (1, 2, None, 3, None)}
+DESIGNS = {"logo": (2, 3, 5), "signature": (1, 2, 3, 4), "stamp": (8, 10, None, 11, None)}
 MARKER_FILE = ".inkdex-demo"  # marks a folder whose files the demo may write again
 
 

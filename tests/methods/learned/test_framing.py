@@ -50,7 +50,7 @@ def test_a_card_scanned_by_itself():
 
 
 @pytest.mark.parametrize("scale", [1, 4])
-@pytest.mark.parametrize(("kind", "number"), [("logo", 2), ("signature", 1), ("stamp", 1)])
+@pytest.mark.parametrize(("kind", "number"), [("logo", 2), ("signature", 1), ("stamp", 8)])
 def test_a_cut_out_mark_is_that_mark(kind, number, scale):
     picture = rescale(crop(kind, number), scale)
     assert_found(picture, [(kind, inkdex.Box(0, 0, *size_of(picture)))])
