@@ -16,6 +16,10 @@ from inkdex.pixels import VISIBLE_INK, Ink, Pixels, rescale, rim, shrink, to_gra
 
 SAME_PLACE = 0.6  # IoU from which marks of two kinds are one mark
 EXPLAINED_AWAY = 0.5  # factor on the score of a mark that a better one of another kind explains
+# A printed seal and a stamped one look alike, but on the training pages nearly all logos stand in
+# the head and most stamps in the body. The generator spreads both evenly, to teach their looks.
+HEAD, FOOT = 0.25, 0.92  # shares of the page's height at which its body starts and ends
+USUAL_PLACE = 1.6  # factor in favour of the kind that is usual there, where both are proposed
 CLEARLY_TURNED = 2  # lead in logits over lying upright, which nearly every page does
 USUAL_SIDE, LONGEST = 68, 260  # pixels of a lone mark: its sides' geometric mean, and its length
 # Pixels of bare paper above, below and beside a lone mark. Near a page's top or corner, the
@@ -91,14 +95,25 @@ def locate(ink: Ink) -> Mark | None:
 def _marks_in(image: Pixels, min_score: float) -> list[Mark]:
     planes = page_ink(to_gray(image)), page_chroma(image)
     marks = reboxed(*planes, proposals(*planes, FAINTEST))
-    return [mark for mark in _settle_kinds(marks) if mark.score >= min_score]
+    return [mark for mark in _settle_kinds(marks, len(image)) if mark.score >= min_score]
 
 
-def _settle_kinds(marks: list[Mark]) -> list[Mark]:
+def _settle_kinds(marks: list[Mark], page_height: int) -> list[Mark]:
     """One place holds one mark, except that a seal may cover a signature."""
+
+    def claim(mark: Mark) -> float:
+        down = (mark.box.y + mark.box.h / 2) / page_height
+        usual = "stamp" if HEAD < down < FOOT else "logo"
+        return mark.score * (1 if mark.kind in (usual, "signature") else 1 / USUAL_PLACE)
+
     settled: list[Mark] = []
-    for mark in sorted(marks, key=lambda mark: -mark.score):
-        rivals = [m for m in settled if {m.kind, mark.kind} != {"signature", "stamp"}]
-        explained = any(mark.box.iou(better.box) >= SAME_PLACE for better in rivals)
-        settled.append(replace(mark, score=mark.score * EXPLAINED_AWAY) if explained else mark)
+    for mark in sorted(marks, key=claim, reverse=True):
+        for number, better in enumerate(settled):
+            kinds = {better.kind, mark.kind}
+            if kinds != {"signature", "stamp"} and mark.box.iou(better.box) >= SAME_PLACE:
+                if kinds == {"logo", "stamp"}:  # either score says that a mark is there
+                    settled[number] = replace(better, score=max(better.score, mark.score))
+                mark = replace(mark, score=min(mark.score, better.score) * EXPLAINED_AWAY)
+                break
+        settled.append(mark)
     return sorted(settled, key=lambda mark: -mark.score)
