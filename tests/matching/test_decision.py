@@ -42,7 +42,8 @@ def test_a_doubtful_mark_or_a_large_index_needs_more():
 def test_details_decide_where_the_vectors_leave_doubt(kind):
     method = load_method("learned")
     limits = method.thresholds[kind]
-    scores = np.array([limits.certain, limits.match + 0.01, limits.match - 0.05, 0.1])
+    doubtful = (limits.possible + limits.match) / 2
+    scores = np.array([limits.certain, limits.match + 0.01, doubtful, 0.1])
     checked = checked_scores(method, kind, scores, {1: 0.05, 2: 0.8}.__getitem__)
     assert same_mark(method, kind, checked).tolist() == [True, False, True, False]
 
