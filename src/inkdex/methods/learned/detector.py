@@ -11,7 +11,7 @@ from inkdex.methods.ink import extent, normalise_background
 from inkdex.methods.learned.framing import is_sheet, view_of
 from inkdex.methods.learned.inputs import TILE, padded, page_chroma, page_ink
 from inkdex.methods.learned.proposals import FAINTEST, proposals
-from inkdex.methods.learned.segmentation import reboxed
+from inkdex.methods.learned.segmentation import WORTH_A_LOOK, reboxed
 from inkdex.pixels import VISIBLE_INK, Ink, Pixels, rescale, rim, shrink, to_gray, turn
 
 SAME_PLACE = 0.6  # IoU from which marks of two kinds are one mark
@@ -94,7 +94,9 @@ def locate(ink: Ink) -> Mark | None:
 
 def _marks_in(image: Pixels, min_score: float) -> list[Mark]:
     planes = page_ink(to_gray(image)), page_chroma(image)
-    marks = reboxed(*planes, proposals(*planes, FAINTEST))
+    # A weaker proposal can still win its place as the usual kind, or join a signature.
+    least = min(min_score / USUAL_PLACE, WORTH_A_LOOK)
+    marks = reboxed(*planes, proposals(*planes, least))
     return [mark for mark in _settle_kinds(marks, len(image)) if mark.score >= min_score]
 
 
