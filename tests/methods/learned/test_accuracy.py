@@ -13,7 +13,7 @@ from inkdex.methods.networks import WEIGHTS
 DESIGNS = range(101, 111)  # of each kind; the first SEARCHED are queries and examples
 SEARCHED = 8
 COPIES = 3  # of each design, one of them faxed
-# A little below what the shipped weights reach. Raise them when the weights get better.
+# The shipped weights pass these. Raise them when the weights get better.
 LEAST = {"detection F1": 0.9, "search MAP": 0.9, "match F1": 0.8, "naming F1": 0.8}
 
 
