@@ -60,9 +60,9 @@ def crop(label: Label) -> Gray:
     return label.box.cut(read_page(label.path).image).copy()
 
 
-def seconds(*command: object, env: dict | None = None) -> float:
+def seconds(*command: object, env: dict | None = None, check: bool = True) -> float:
     start = time.perf_counter()
-    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True, env=env)
+    subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=check, env=env)
     return time.perf_counter() - start
 
 

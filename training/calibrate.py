@@ -17,16 +17,18 @@ import numpy as np
 from inkdex.marks import Box, Kind
 from inkdex.matching.decision import on_scale_of_hits, with_details
 from inkdex.methods import DEFAULT_METHOD, load_method, networks
-from inkdex.methods.ink import normalise_background
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.learned import cohort, manifest
 from inkdex.methods.learned.inputs import framed
-from inkdex.pixels import Floats, unit
-from training.labelled import LabelledPage, held_out_signers, training_pages
+from inkdex.methods.learned.segmentation import signature_ink
+from inkdex.pixels import Floats, Ink, unit
+from inkdex.synthetic import wear
+from training.labelled import LEARNED_SETS, LabelledPage, held_out_signers, training_pages
+from training.pairs import paraphs
 from training.trials import Trial, trials_on
 
 SETS = ("tobacco800", "staver", "office", "seals", "signers")
-COHORT_SETS = ("tobacco800", "signers")
+PARAPH_STEP = 12  # every so many generated ones join the cohort
 COPIES = 6  # of each signer, from a set of cut-out signatures
 FALSE_ALARM_COST = 1  # points of F1 that are given for each point of false alarms
 # In a search that has no details to check. At the full cost, it would miss a third of the copies.
@@ -100,6 +102,8 @@ def fit(sets: Sequence[Trials], limits: Thresholds) -> Thresholds:
             for weight, correlation in product(WEIGHTS, CORRELATIONS)
         )
         limits = best(options, searched, FALSE_ALARM_COST)
+        # With the check in place, a lone pair can be trusted from a lower similarity.
+        limits = best((replace(limits, name=level) for level in levels), paired, FALSE_ALARM_COST)
     return replace(limits, crowding=_crowding(sets, limits))
 
 
@@ -135,13 +139,18 @@ def few_of_each(pages: Iterable[LabelledPage]) -> list[LabelledPage]:
 
 
 def write_cohort(pages: Iterable[LabelledPage], signers: set[str]) -> None:
+    """The real signers write legible names, so generated paraphs stand in for all other hands."""
+
+    def embed(ink: Ink) -> Floats:
+        return networks.run("embedder", framed(ink)[None, None])[0]
+
     vectors = defaultdict(list)
     for page in pages:
         for label in (label for label in page.labels if label.identity in signers):
-            ink = normalise_background(Box(*label.box).cut(page.gray()))
-            vectors[label.identity].append(networks.run("embedder", framed(ink)[None, None])[0])
-    means = unit(np.array([np.mean(vectors[signer], axis=0) for signer in sorted(vectors)]))
-    np.savez(cohort.FILE, means=means.astype(np.float16))
+            vectors[label.identity].append(embed(signature_ink(Box(*label.box).cut(page.gray()))))
+    means = [np.mean(vectors[signer], axis=0) for signer in sorted(vectors)]
+    means += [embed(wear.thicken(ink, 1)) for ink in paraphs(0)[::PARAPH_STEP]]
+    np.savez(cohort.FILE, means=unit(np.array(means)).astype(np.float16))
 
 
 def write_manifest(thresholds: dict[Kind, Thresholds]) -> None:
@@ -158,11 +167,11 @@ def run_trials(data: Path, method_name: str) -> dict[Kind, dict[str, Trials]]:
     pages = {name: list(training_pages(data, [name])) for name in SETS}
     pages["signers"] = few_of_each(pages["signers"])
     learned = set()
-    for name in COHORT_SETS:
+    for name in LEARNED_SETS:
         signers = {m.identity for page in pages[name] for m in page.labels if m.kind == "signature"}
         learned |= signers - {"", *held_out_signers(pages[name])}
     if method_name == DEFAULT_METHOD:
-        write_cohort((page for name in COHORT_SETS for page in pages[name]), learned)
+        write_cohort((page for name in LEARNED_SETS for page in pages[name]), learned)
     pages["signers"] = [p for p in pages["signers"] if p.labels[0].identity not in learned]
     found: dict[Kind, dict[str, Trials]] = defaultdict(dict)
     for name in SETS:

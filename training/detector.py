@@ -82,19 +82,11 @@ def draw(scenes: Scenes, rng: Generator, count: int = PAGES) -> tuple[Tensor, Te
     )
 
 
-def released_detector(sample: tuple[Tensor, ...]) -> Detector:
-    """That release saw gray, and had one box for all kinds."""
-    model, layers = Detector(), warm_start.released_layers("detector")
-    rows = [row for kind in range(len(KINDS)) for row in (kind, 3, 4, 5, 6)]
-    model.out.weight.data, model.out.bias.data = (part[rows] for part in layers.pop("out"))
-    warm_start.load(model, layers, sample)
-    return model
-
-
 def main() -> None:
-    options = loop.arguments("detector", steps=8400, rate=2e-3)
+    options = loop.arguments("detector", steps=10000, rate=1.5e-3)
     scenes, rng = Scenes(options.data, options.seed), np.random.default_rng(options.seed)
-    model = released_detector(draw(scenes, rng, 16)[:2])
+    model = Detector()
+    warm_start.load(model, "detector", draw(scenes, rng, 16)[:2])
 
     def loss_of(ink: Tensor, chroma: Tensor, target: Tensor) -> Tensor:
         return loss(model(ink, chroma), target)

@@ -8,14 +8,13 @@ from torch.nn import functional
 
 from inkdex.methods.learned.inputs import framed
 from inkdex.pixels import Floats, Ink
-from training import loop
+from training import loop, warm_start
 from training.export import export, quantise
 from training.networks import VECTOR, Embedder
 from training.pairs import Pairs
 
 TEMPERATURE = 0.06
 SHRINKAGE = 0.5  # of the mean variance, added to each so that noise is not magnified
-MINE_EVERY = 1000  # steps between searches for hard negatives
 
 
 def info_nce(vectors: Tensor) -> Tensor:
@@ -36,7 +35,7 @@ def fit_mix(model: Embedder, pairs: Pairs, seed: int) -> None:
     """
     model.eval()
     rng = np.random.default_rng(seed)
-    real = [framed(crop) for crops in pairs.signers for crop in crops]
+    real = [framed(crop) for signers in pairs.scripts for crops in signers for crop in crops[:6]]
     samples = [
         torch.cat([model.joined(loop.batch(pairs.draw(rng))) for _ in range(24)]).double(),
         model.joined(loop.batch(real)).double(),
@@ -50,18 +49,15 @@ def fit_mix(model: Embedder, pairs: Pairs, seed: int) -> None:
 
 
 def main() -> None:
-    options = loop.arguments("embedder", steps=16000)
+    options = loop.arguments("embedder", steps=1000, rate=1.2e-3)
     model, pairs = Embedder(), Pairs(options.data, options.seed)
 
     @torch.no_grad()
     def embed(views: list[Ink]) -> Floats:
         model.eval()
-        parts = [
-            torch.cat(model.heads(loop.batch(views[n : n + 256])), 1)
-            for n in range(0, len(views), 256)
-        ]
+        parts = [model(loop.batch(views[n : n + 256])) for n in range(0, len(views), 256)]
         model.train()
-        return functional.normalize(torch.cat(parts)).numpy()
+        return torch.cat(parts).numpy()
 
     def draw(rng: Generator) -> list[Tensor]:
         return [loop.batch(pairs.draw(rng))]
@@ -69,11 +65,12 @@ def main() -> None:
     def loss_of(views: Tensor) -> Tensor:
         return sum(map(info_nce, model.heads(views))) / 2
 
-    for until in (*range(MINE_EVERY, options.steps, MINE_EVERY), options.steps):
-        if loop.train(model, draw, loss_of, options, until) and until < options.steps:
-            pairs.find_look_alikes(embed)
-    fit_mix(model, pairs, options.seed)
     sample = draw(np.random.default_rng(options.seed))
+    warm_start.load(model, "embedder", sample)
+    loop.settle_normalisation(model, [sample])
+    pairs.find_look_alikes(embed)
+    loop.train(model, draw, loss_of, options)
+    fit_mix(model, pairs, options.seed)
     export(model, options.to, sample, {0: "marks"})
     quantise(options.to, [sample], ("early.0", "mix"))
 

@@ -23,7 +23,6 @@ def export(model: nn.Module, to: Path, sample: Sequence[Tensor], free_axes: dict
         tuple(sample),
         to,
         input_names=names,
-        output_names=["out"],
         dynamic_axes=axes,
         dynamo=False,
     )

@@ -13,6 +13,7 @@ from inkdex.methods.learned.inputs import page_ink
 from inkdex.pixels import Gray, Ink, Pixels
 
 SETS = ("tobacco800", "staver")
+LEARNED_SETS = ("tobacco800", "signers")  # whose signers the embedder is trained on
 
 
 @dataclass(frozen=True)

@@ -60,16 +60,9 @@ class _Batches(Dataset):
 
 
 def train(
-    model: nn.Module,
-    draw: Draw,
-    loss_of: Callable[..., Tensor],
-    options: argparse.Namespace,
-    until: int | None = None,
-) -> bool:
-    """Minimise `loss_of(*batch)` up to step `until` or the last, and leave the model on the CPU.
-
-    Returns whether the checkpoint left any step to take.
-    """
+    model: nn.Module, draw: Draw, loss_of: Callable[..., Tensor], options: argparse.Namespace
+) -> None:
+    """Minimise `loss_of(*batch)`, from the checkpoint on, and leave the model on the CPU."""
     device = torch.device(options.device)
     model.to(device, memory_format=torch.channels_last).train()
     kernels = [p for p in model.parameters() if p.ndim == 4 and min(p.shape[:2]) >= 16]
@@ -80,7 +73,7 @@ def train(
         done, *states = torch.load(options.checkpoint, map_location=device)
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
-    steps = range(done + 1, (until or options.steps) + 1)
+    steps = range(done + 1, options.steps + 1)
     loader = DataLoader(
         _Batches(draw, options.seed), None, sampler=steps, num_workers=options.loaders
     )
@@ -107,14 +100,13 @@ def train(
         if out_of_time:
             raise SystemExit("The time is up. Run the same command to resume.")
     model.cpu()
-    return bool(steps)
 
 
 @torch.no_grad()
 def settle_normalisation(model: nn.Module, batches: Iterable[Sequence[Tensor]]) -> None:
     """Average the batch statistics over many batches, as those of the last few are noisy."""
     for layer in model.train().modules():
-        if isinstance(layer, nn.BatchNorm2d):
+        if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d):
             layer.reset_running_stats()
             layer.momentum = None
     for inputs in batches:

@@ -49,8 +49,6 @@ class Detector(nn.Module):
         self.head = conv(64, 64)
         self.refine = Residual(64)
         self.out = nn.Conv2d(64, 5 * len(KINDS), 1)
-        for block in (self.context, self.refine):
-            nn.init.constant_(block.body[1][1].weight, 0.02)  # it starts as nearly the identity
 
     def forward(self, ink: Tensor, chroma: Tensor) -> Tensor:
         fine = self.fine[0](ink / 255)
@@ -66,35 +64,43 @@ class Detector(nn.Module):
 
 
 class Segmenter(nn.Module):
-    """A U-Net that finds the strokes of one signature, on the early layers of a trained detector.
+    """A U-Net that draws one signature without what crosses it, on the detector's early layers.
 
     Ink (n, 1, h, w), chroma (n, 2, h/2, w/2) and the signature's rough box (n, 1, h/4, w/4), sides
-    divisible by 32, to logits (n, 1, h/2, w/2).
+    divisible by 32, to the logits of its strokes (n, 1, h, w) and of its being a signature at all.
     """
 
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self) -> None:
         super().__init__()
+        detector = Detector()
         self.fine, self.colour, self.middle = detector.fine, detector.colour, detector.middle
         self.asked = conv(1, 64, 4, 8)
+        self.detail, self.hue = conv(1, 8, 2, 4), conv(2, 8, size=1)
         self.up16 = nn.Sequential(
             conv(64 + 96 + 64, 64, size=1), conv(64, 64), conv(64, 32, size=1)
         )
         self.up8 = nn.Sequential(conv(32 + 32, 32), conv(32, 16, size=1))
-        self.up4 = nn.Sequential(conv(16 + 32, 16), conv(16, 16))
+        self.up4 = nn.Sequential(conv(16 + 32, 16), conv(16, 16), conv(16, 8, size=1))
+        self.up2 = conv(8 + 8, 16)
         self.out = nn.Conv2d(16, 4, 1)
-        nn.init.constant_(self.out.bias, -3)
+        self.verdict = nn.Sequential(
+            conv(96, 96, size=1), nn.AdaptiveAvgPool2d(1), nn.Conv2d(96, 1, 1)
+        )
 
-    def forward(self, ink: Tensor, chroma: Tensor, box: Tensor) -> Tensor:
+    def forward(self, ink: Tensor, chroma: Tensor, box: Tensor) -> tuple[Tensor, Tensor]:
         def doubled(x: Tensor) -> Tensor:
             return functional.interpolate(x, scale_factor=2)
 
-        at4 = torch.cat([self.fine[0](ink / 255), self.colour(chroma / 32)], 1)
+        ink, chroma = ink / 255, chroma / 32
+        at4 = torch.cat([self.fine[0](ink), self.colour(chroma)], 1)
         at8 = self.fine[2](self.fine[1](at4))
         at16, asked = self.fine[4](self.fine[3](at8)), self.asked(box)
-        x = self.up16(torch.cat([at16, doubled(self.middle(at16 + asked / 4)), asked], 1))
+        at32 = self.middle(at16 + asked / 4)
+        x = self.up16(torch.cat([at16, doubled(at32), asked], 1))
         x = self.up8(torch.cat([doubled(x), at8], 1))
         x = self.up4(torch.cat([doubled(x), at4], 1))
-        return functional.pixel_shuffle(self.out(x).float(), 2)
+        x = self.up2(torch.cat([doubled(x), self.detail(ink) + self.hue(chroma)], 1))
+        return functional.pixel_shuffle(self.out(x).float(), 2), self.verdict(at32).float()
 
 
 class Orientation(nn.Module):

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from inkdex.methods.learned.inputs import page_ink
 from inkdex.pixels import Ink, to_gray, turn
-from training import loop
+from training import loop, warm_start
 from training.export import export, quantise
 from training.networks import Orientation
 from training.pages.capture import capture
@@ -16,11 +16,11 @@ from training.pages.scene import HEIGHT, WIDTH
 from training.pages.scenes import Scenes
 
 PAGES = 4  # in a batch, each at all four turns
-SIDE = 384  # pixels of the square that is cut from a page
+SIDE = 320  # pixels of the square that is cut from a page
 
 
 def main() -> None:
-    options = loop.arguments("orientation", steps=8000)
+    options = loop.arguments("orientation", steps=2000, rate=2e-3)
     model, scenes = Orientation(), Scenes(options.data, options.seed)
 
     def ink_of(rng: Generator) -> Ink:
@@ -34,8 +34,10 @@ def main() -> None:
                 squares.append(turn(page[top : top + SIDE, left : left + SIDE], 90 * quarters))
         return loop.batch(squares), torch.arange(4).repeat(PAGES)
 
-    loop.train(model, draw, lambda ink, turns: functional.cross_entropy(model(ink), turns), options)
     rng = np.random.default_rng(options.seed)
+    warm_start.load(model, "orientation", draw(rng)[:1])
+    loop.train(model, draw, lambda ink, turns: functional.cross_entropy(model(ink), turns), options)
+    loop.settle_normalisation(model, (draw(rng)[:1] for _ in range(60)))
     samples = [[loop.batch([turn(ink_of(rng), 90 * number)])] for number in range(60)]
     export(model, options.to, samples[0], {2: "height", 3: "width"})
     quantise(options.to, samples, ("body.0", "out"))

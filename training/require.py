@@ -27,8 +27,12 @@ SEED = 4  # of pages that no network was trained on
 STEPS = {"office": 1, "seals": 1, "staver": 3, "tobacco800": 6}  # every so many pages are taken
 FAINTEST = 0.1
 # Shares of the pages on which a false mark may count, and a page's marks be counted too high.
-# Generated pages are crowded with look-alikes: at one level, about eight times as many have one.
-FALSE_PASSES = {"real": 0.02, "generated": 0.15}
+# Generated pages are crowded with look-alikes: at one level, about eight times as many have one,
+# and 25 times as many have handwriting that passes for a signature.
+FALSE_PASSES = {
+    "real": dict.fromkeys(KINDS, 0.02),
+    "generated": {"logo": 0.15, "signature": 0.5, "stamp": 0.15},
+}
 Pages = Iterable[tuple[Pixels, Scene]]
 
 
@@ -85,7 +89,8 @@ def fit(method: Method, sources: Mapping[str, Pages]) -> None:
     for kind in KINDS:
         first, further = (
             max(
-                np.quantile(getattr(measured[s][kind], which), 1 - FALSE_PASSES[s]) for s in sources
+                np.quantile(getattr(measured[s][kind], which), 1 - FALSE_PASSES[s][kind])
+                for s in sources
             )
             for which in ("false", "surplus")
         )
@@ -101,7 +106,7 @@ def fit(method: Method, sources: Mapping[str, Pages]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--generated", type=int, default=500, help="pages")
+    parser.add_argument("--generated", type=int, default=300, help="pages")
     options = parser.parse_args()
     generated = generated_pages(Scenes(options.data, SEED), options.generated)
     fit(load_method(DEFAULT_METHOD), {"real": real_pages(options.data), "generated": generated})

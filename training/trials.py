@@ -94,7 +94,7 @@ def _searches(
     def search(allowed: Floats) -> Trial:
         kept = np.flatnonzero(allowed[crowd.pages])
         rows, detections = crowd.rows[kept], crowd.detections[kept]
-        scores = method.rank([query.vectors], [], rows, detections)
+        scores = method.rank([query.vectors], np.ones(len(rows)), rows, detections)
         plain = discounted(method, method.similarity(query.vectors, rows).max(axis=0), detections)
         order = np.argsort(-scores)
         best = order[np.sort(np.unique(crowd.marks[kept][order], return_index=True)[1])][:DEPTH]

@@ -6,11 +6,16 @@ import subprocess
 import sys
 
 import pytest
+from invoices import stacked
 from PIL import Image
-from samples import crop, known, matched, sample, save
+from samples import crop, known, matched, pdf, sample, save, typed
 
 import inkdex
+from inkdex.jobs.indexing import _plain_page
 from inkdex.reading import files
+from inkdex.reading.documents import opened
+
+CURVE = "100 100 m 120 160 160 40 200 100 c S"
 
 
 @pytest.fixture
@@ -160,3 +165,11 @@ def test_a_new_file_is_hashed_once(fresh, tmp_path, monkeypatch):
     monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)  # so, no workers
     assert fresh.index(blank_pages(tmp_path / "long.tif", 10)).pages == 10
     assert hashed == [tmp_path / "long.tif"]
+
+
+def test_only_later_pages_of_plain_type_go_undrawn(tmp_path):
+    prose, script = (typed(("Kind regards", 60, 400, size)) for size in (11, 30))
+    (file := tmp_path / "long.pdf").write_bytes(stacked(prose, prose, script, pdf(CURVE)))
+    with files.on_disk(file) as local, opened(local) as source:
+        skipped = [number for number in (1, 2, 3, 4) if _plain_page(source, number)]
+    assert skipped == [2]

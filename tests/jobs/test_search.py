@@ -89,7 +89,7 @@ def test_feedback_ranks_again(archive):
     before = {hit.mark: hit.score for hit in hits}
     corrected = archive.search(crop("logo", 2), top=6, kind="logo", wrong=[other.mark])
     after = {hit.mark: hit.score for hit in corrected}
-    assert after[copy.mark] < 0.8 * before[copy.mark]  # only its deskewed view still scores
+    assert after[copy.mark] < 0.5 * before[copy.mark]
     assert after[hits[0].mark] == pytest.approx(hits[0].score, abs=0.02)
 
 

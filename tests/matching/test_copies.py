@@ -62,4 +62,4 @@ def test_copies_of_a_letter_all_match_and_are_one_group(tmp_path, method):
 def test_copies_past_the_augmented_rows_score_like_the_first():
     query, other = unit(np.random.default_rng(0).normal(size=(2, 1, 64)))
     rows = np.repeat(unit(query + other), 2 * AUGMENTED, axis=0)
-    assert np.ptp(rank([query], [], rows, np.ones(len(rows)))) < 1e-6
+    assert np.ptp(rank([query], np.ones(len(rows)), rows, np.ones(len(rows)))) < 1e-6

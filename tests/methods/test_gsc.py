@@ -86,9 +86,13 @@ def test_print_is_removed_and_the_pen_kept():
 
 def test_the_best_hit_pulls_its_neighbour_up():
     rows = np.array([[0.7, 0.714, 0], [0.3, 0.954, 0], [0.4, 0, 0.917]], np.float32)
-    assert np.argsort(-GSC.rank([np.eye(3)[:1]], [], rows, np.ones(3))).tolist() == [0, 1, 2]
+    assert np.argsort(-GSC.rank([np.eye(3)[:1]], np.ones(3), rows, np.ones(3))).tolist() == [
+        0,
+        1,
+        2,
+    ]
 
 
 def test_expansion_lifts_nothing_above_the_best_hit():
     rows = np.array([[0.2, 0.98, 0], [0.19, 0.982, 0]], np.float32)
-    assert GSC.rank([np.eye(3)[:1]], [], rows, np.ones(2)).max() == pytest.approx(0.6)
+    assert GSC.rank([np.eye(3)[:1]], np.ones(2), rows, np.ones(2)).max() == pytest.approx(0.6)

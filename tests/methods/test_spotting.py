@@ -169,6 +169,18 @@ def test_each_baseline_prefers_the_true_logo(matcher):
     assert true > 2 * false + 5
 
 
+def test_a_cover_with_broad_tones_gets_no_keypoints():
+    cover = to_gray(known("a1.png").image).copy()
+    cover[500:1100] = 140
+    assert is_photo(cover) and load_method("learned").extract(cover) is None
+
+
+def test_a_photograph_is_not_one_cut_out_mark():
+    photo = photo_with(0, (2, 100, 100, 10))[0]
+    marks = load_method("learned").detect(photo, 0.1)
+    assert all(mark.box.area < photo.shape[0] * photo.shape[1] / 2 for mark in marks)
+
+
 def test_a_letter_on_a_desk_is_no_photograph():
     desk = np.full((2100, 1700), 110, np.uint8)
     desk[220:1874, 230:1470] = to_gray(known("a1.png").image)

@@ -128,15 +128,14 @@ def test_usage_rights_and_nested_empty_fields_are_no_signatures(read):
     form = "<</T(form)/FT/Sig/Kids[6 0 R]>>"
     widget = "<</Subtype/Widget/T(here)/Parent 5 0 R/Rect[72 72 216 144]>>"
     found = read(pdf("", "/Annots[6 0 R]", catalogue, more=[form, widget]))
-    assert [(f.kind, f.name) for f in found] == [("empty", "form.here"), ("usage_rights", "UR3")]
-    assert not any(field.is_signed for field in found)
+    assert found == []
 
 
 @pytest.mark.parametrize("entries", ["/Rect 5", "/Rect[1 2 /x 4]", "/Rect[0 0 0 0]/F/Print"])
 def test_a_malformed_widget_does_not_fail_its_file(read, entries):
-    widget = f"<</Subtype/Widget/FT/Sig/T(here){entries}>>"
+    widget = f"<</Subtype/Widget/FT/Sig/T(here)/V<</Contents<00>/ByteRange[0 1 2 3]>>{entries}>>"
     (field,) = read(pdf("", "/Annots[5 0 R]", "/AcroForm<</Fields[5 0 R]>>", more=[widget]))
-    assert (field.kind, field.box) == ("empty", None)
+    assert (field.name, field.box, field.is_signed) == ("here", None, False)
 
 
 def test_a_locked_pdf_is_checked_too(read):

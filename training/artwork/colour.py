@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from inkdex.marks import Box
 from inkdex.pixels import Ink, Pixels, to_rgb
 from inkdex.synthetic.supplies import pick
 
@@ -77,6 +78,13 @@ def paint(page: Pixels, mask: Ink, picture: Pixels | Colour, x: float, y: float)
     under, picture = overlap(page, picture, x, y)
     share = overlap(page, mask, x, y)[1][..., None] * np.float32(1 / 255)
     under[:] = under * (1 - share) + picture * share
+
+
+def highlight(rng: Generator, page: Pixels, box: Box) -> None:
+    """Draw a highlighter across a box."""
+    marker = pick(rng, [(255, 245, 60), (255, 245, 60), (140, 250, 110), (255, 150, 200)])
+    stripe = blank(box.h * rng.uniform(0.4, 1.2) + 1, box.w * rng.uniform(0.7, 1.4), marker)
+    imprint(page, stripe, box.x + rng.normal(-8, 8), box.y + (box.h - len(stripe)) * rng.random())
 
 
 def hue_shifted(rng: Generator, picture: Pixels) -> Pixels:

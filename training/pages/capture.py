@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkdex.marks import size_of
+from inkdex.marks import Box, size_of
+from inkdex.methods.ink import FAINTEST_INK
 from inkdex.pixels import Gray, Pixels, resize, to_gray, to_rgb
 from inkdex.synthetic import drawing, wear
 from inkdex.synthetic.supplies import pick
@@ -20,7 +21,13 @@ def capture(rng: Generator, scene: Scene) -> Scene:
     elif pose < 0.12:
         scene = _on_a_desk(rng, scene)
     scene.image = reproduced(rng, scene.image)
+    gray = to_gray(scene.image)  # a fax may have lost a pale mark altogether
+    scene.boxes = [b for b in scene.boxes if _shows(Box.between(b[1:]).cut(gray))]
     return scene
+
+
+def _shows(mark: Gray) -> bool:
+    return mark.size > 0 and np.ptp(mark) > FAINTEST_INK
 
 
 def reproduced(rng: Generator, page: Pixels) -> Pixels:

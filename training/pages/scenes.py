@@ -24,7 +24,7 @@ from training.pages.marks import Marks
 from training.pages.scene import MAYBE, PORTRAIT, Scene, place
 
 # How often each source gives the page, out of their sum.
-SHARES = {"tobacco800": 8, "staver": 4, "office": 6, "seals": 2, "pdf": 4, "layout": 3, "page": 1}
+SHARES = {"tobacco800": 9, "staver": 4, "office": 6, "seals": 3, "pdf": 4, "layout": 3, "page": 1}
 DARKEST_PAPER = 130  # gray level; ink would not show on a darker ground
 Band = tuple[float, float]
 """Top and bottom, as shares of the page's height."""
@@ -37,6 +37,7 @@ class Scenes:
         self.marks = Marks(sets, seed)
         sources = {name: [*map(labelled_scene, sets[name])] for name in names if name in SHARES}
         sources["pdf"] = [scene for file in training_documents(data) for scene in pdf_scenes(file)]
+        self.marks.keep_decoys(sources.values())
         sources["layout"] = [*map(Scene.unmarked, self.marks.shelves["layout"])]
         sources["page"] = [Scene.unmarked(255 - ink) for ink in self.marks.shelves["page"]]
         self._sources = [sources[name] for name, share in SHARES.items() for _ in range(share)]
@@ -67,7 +68,10 @@ class Scenes:
             (page.signature_lines, 0.55),
             (page.stamp, 1.1),
             (page.script_heading, 0.3),
-            (page.note, 2),
+            (page.note, 1.3),
+            (page.filled_blank, 0.4),
+            (page.handwritten_lines, 0.15),
+            (page.decoy, 3),
             (page.figure, 1.8),
             (page.strokes, 0.3),
             (page.punch_hole, 0.5),
@@ -88,8 +92,6 @@ class Composer:
 
     def __init__(self, rng: Generator, scene: Scene, marks: Marks) -> None:
         self.rng, self.scene, self.marks = rng, scene, marks
-        self.signatures: dict[int, tuple[Pixels, float, float]] = {}
-        """The picture and corner of each added signature, by the number of its box."""
 
     def _room(self, size: Size, band: Band, crowding: float) -> tuple[int, int] | None:
         """A corner clear of marks with at most `crowding` mean ink, made so if need be."""
@@ -116,10 +118,7 @@ class Composer:
     def _put(self, picture: Pixels, x: float, y: float, kind: Kind | None = None) -> None:
         imprint(self.scene.image, picture, x, y)
         if kind:
-            number = len(self.scene.boxes)
             self.scene.add_box(kind, x, y, *size_of(picture))
-            if kind == "signature" and number < len(self.scene.boxes):
-                self.signatures[number] = picture, x, y
 
     def _type(self, x: float, y: float, size: tuple[float, float], longest: int = 140) -> None:
         self._put(self.marks.type(self.rng, *size)[:, :longest], x, y)
@@ -238,7 +237,7 @@ class Composer:
             for top, chance in ((name, 0.8), (name + 10, 0.4), (above, 0.7), (above - 10, 0.3)):
                 if rng.random() < chance:
                     self._type(left, top, (7, 15))
-        if rng.random() < 0.15:
+        if rng.random() < 0.22:
             date = fit(self.marks.note(rng, rng.normal(3, 5)), rng.uniform(35, 75))
             across, down = pick(
                 rng, [(w + rng.uniform(4, 50), h / 3), (w * rng.random(), h * rng.uniform(0.65, 1))]
@@ -247,9 +246,7 @@ class Composer:
         if rng.random() < 0.35:
             self._rule(x, y + rng.uniform(0.55, 0.95) * h, w)
         if rng.random() < 0.07:
-            marker = pick(rng, [(255, 245, 60), (255, 245, 60), (140, 250, 110), (255, 150, 200)])
-            stripe = colour.blank(h * rng.uniform(0.4, 1.2) + 1, w * rng.uniform(0.7, 1.4), marker)
-            self._put(stripe, x + rng.normal(-8, 8), y + (h - len(stripe)) * rng.random())
+            colour.highlight(rng, self.scene.image, Box(int(x), int(y), w, h))
         if rng.random() < 0.88:
             self._put(signature, x, y, "signature")
         if seal is not None:
@@ -307,6 +304,46 @@ class Composer:
             if on_a_line:
                 self._rule(x, y + rng.uniform(0.8, 1) * h, w)
                 self._type(x + rng.uniform(-45, 40), y + h + rng.uniform(-6, 4), (7, 10), 35)
+
+    def filled_blank(self) -> None:
+        """A word written into a printed sentence."""
+        rng, size = self.rng, self.rng.uniform(7, 12)
+        word = self.marks.word(rng, size * rng.uniform(1.2, 2.6), colour.pen(rng))
+        before, after = (
+            self.marks.type(rng, size, size)[:, -rng.integers(25, 110) :] for _ in "ab"
+        )
+        gaps = rng.integers(3, 22, 2)
+        width = before.shape[1] + word.shape[1] + after.shape[1] + gaps.sum()
+        if corner := self._room((width, len(word)), (0.1, 0.95), 12):
+            x, base = corner[0] + before.shape[1], corner[1] + len(word) * rng.uniform(0.7, 1)
+            blank = word.shape[1] + gaps.sum()
+            self._put(before, corner[0], base - size * 0.8)
+            self._put(colour.blank(1, blank - 2, colour.dark(rng)), x + 1, base)
+            self._put(word, x + gaps[0], corner[1])
+            self._put(after, x + blank, base - size * 0.8)
+
+    def handwritten_lines(self) -> None:
+        """A letter or an address, in the very strokes that signatures are made of."""
+        rng, height, pen = self.rng, self.rng.uniform(12, 32), colour.pen(self.rng)
+        lines = []
+        for _ in range(rng.integers(2, 6)):
+            words = [
+                255 - self.marks.word(rng, height * rng.uniform(0.7, 1.1), pen)
+                for _ in range(rng.integers(3, 7))
+            ]
+            lines.append(drawing.row(words, height * rng.uniform(0.3, 0.8))[:, :440])
+        text = 255 - turn(
+            drawing.stack(lines, int(height * rng.uniform(0, 0.5)), 0), rng.normal(0, 3)
+        )
+        if corner := self._room(size_of(text), (0.05, 0.9), 5):
+            self._put(text, *corner)
+
+    def decoy(self) -> None:
+        rng, decoy = self.rng, self.marks.decoy(self.rng)
+        band = pick(rng, [(0, 0.2), (0, 1)]) if decoy.mistaken_for == "logo" else (0, 1)
+        if corner := self._room(size_of(decoy.picture), band, pick(rng, [3, 3, 12])):
+            self._put(decoy.picture, *corner)
+            Box(*corner, *size_of(decoy.picture)).cut(self.scene.unsure)[:] |= decoy.unsure
 
     def figure(self) -> None:
         rng = self.rng

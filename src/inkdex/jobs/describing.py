@@ -2,7 +2,9 @@
 
 import io
 from dataclasses import replace
+from functools import reduce
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -45,7 +47,7 @@ def describe_marks(method_name: str, page: Page) -> list[MarkRecord]:
         MarkRecord(
             replace(found.mark, box=found.mark.box.reframed(size_of(page.image), page.size)),
             to_png(found.picture),
-            method.describe(found.picture, found.mark.kind),
+            method.describe_found(found),
             _colour_jpeg(found.mark.box.cut(page.image), found.turn),
         )
         for found in method.candidates(page.image)
@@ -57,8 +59,8 @@ def _colour_jpeg(crop: Pixels, degrees: int) -> bytes | None:
     if crop.ndim == 2 or not crop.size:
         return None
     small = shrink(crop, COLOUR_SIDE)
-    red, green, blue = small.transpose(2, 0, 1).astype(np.int16)
-    chroma = np.maximum(abs(red - green), np.maximum(abs(green - blue), abs(blue - red)))
+    channels = cv2.split(small)
+    chroma = reduce(cv2.max, channels) - reduce(cv2.min, channels)
     if np.mean(chroma >= MIN_CHROMA) < MIN_COLOURED_SHARE:
         return None
     Image.fromarray(turn(small, degrees)).save(jpeg := io.BytesIO(), "JPEG", optimize=True)

@@ -15,9 +15,11 @@ from inkdex.matching.examples import enrolled_entries, usable_examples
 from inkdex.matching.naming import Found, Gallery
 from inkdex.matching.senders.cues import Cue
 from inkdex.matching.senders.directory import Verdict
+from inkdex.matching.senders.emblems import emblem_of_mark
 from inkdex.reading.documents import ImageLike
 from inkdex.runtime.batches import Batch
 from inkdex.runtime.inputs import each_page
+from inkdex.store.records import PageRecord
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Namer(ExitStack):
                 " Add one with: inkdex enroll NAME EXAMPLE"
             )
         self._gallery, self._finds_senders = Gallery(space, kind), kind in (None, "logo")
+        self._method = space.method
         examples = usable_examples(space, None)
         picked = [example for example in examples if example.document is None]
         self._picked = {example.name for example in picked if example.kind == "logo"}
@@ -76,7 +79,8 @@ class Namer(ExitStack):
         printed = in_print.name or in_print.suggestion
         found, strangers = self._gallery.name_page(page.record, printed)
         logos = [one for one in found if one.kind == "logo"]
-        verdict = self._directory.decide([*page.cues, *_cues_of(logos, page)])
+        cues = _cues_of(logos, page) or self._emblem_cues(page, printed)
+        verdict = self._directory.decide([*page.cues, *cues])
         # A logo that was learned with a document may be its invoicing program's.
         refuted = [f for f in logos if f.name != verdict.name and f.name not in self._picked]
         found = [one for one in found if one not in refuted]
@@ -86,6 +90,13 @@ class Namer(ExitStack):
             whole_page = Box(0, 0, *page.record.size)
             found.append(Found(verdict.name, "logo", next(boxes, whole_page), 0.0, "print"))
         return NamedPage(page, found, strangers, verdict)
+
+    def _emblem_cues(self, page: Inspection, printed: str | None) -> list[Cue]:
+        """A known emblem beside other words than its example has."""
+        logos = [one for one in page.record.marks if one.mark.kind == "logo"]
+        emblems = [emblem for one in logos if (emblem := emblem_of_mark(self._method, one))]
+        found, _ = self._gallery.name_page(PageRecord(1, page.record.size, emblems), printed)
+        return [Cue("emblem", one.name, "", one.box) for one in found[:1] if one.kind == "logo"]
 
 
 def _cues_of(logos: Sequence[Found], page: Inspection) -> list[Cue]:

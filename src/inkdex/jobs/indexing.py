@@ -22,6 +22,7 @@ from inkdex.store.records import PageRecord
 from inkdex.store.survey import Survey
 
 Describe = Callable[[Source, Page], PageRecord]
+LARGE_TYPE = 0.019  # of a page, or 15 points; larger type may be a word mark or e-signing script
 COMMIT_PAGES = 16  # a longer file is stored in parts, so that an interrupted run resumes within it
 
 
@@ -112,6 +113,16 @@ def _read_page(describe: Describe, source: Source, page: Page) -> _ReadPage:
     return _ReadPage(describe(source, page), [one for one in fields if one.kind == "signature"])
 
 
+def _plain_page(source: Source, number: int) -> _ReadPage | None:
+    """A PDF's later page of ordinary type and rules has no marks, so it is not even drawn."""
+    if source.starts_document(number) or source.artwork(number) != frozenset():
+        return None
+    size = source.size(number)
+    if source.text(number, lambda box: box.h > LARGE_TYPE * max(size)):
+        return None
+    return _ReadPage(PageRecord(number, size, []), ())
+
+
 class Intake:
     """Hashes files first, so that no content is described twice."""
 
@@ -164,7 +175,7 @@ class Intake:
         """Yield each file once it is stored or has failed."""
         pages = 0
         work = partial(_read_page, self._describe)
-        for part in self._reader.each_file(tasks, work, self._meter, COMMIT_PAGES):
+        for part in self._reader.each_file(tasks, work, self._meter, COMMIT_PAGES, _plain_page):
             if isinstance(part, FileResult):
                 if records := [page.record for page in part.pages]:
                     signed = [one for page in part.pages for one in page.certificates]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkdex.jobs.describing import describe_page
+from inkdex.jobs.describing import describe_marks, keypoints_of
 from inkdex.marks import Kind
 from inkdex.matching.decision import pair_score, same_mark
 from inkdex.matching.examples import Entry, Rows
@@ -103,7 +103,7 @@ class Inspector:
     def page_of_document(self, source: Source, page: Page) -> Inspection:
         """A stranger's first page is always read, so that it can be grouped."""
         later = gathering.LATER_PAGE if _load(self.senders_file).have_print else None
-        budgets = gathering.FIRST_PAGE if _starts_document(source, page.number) else later
+        budgets = gathering.FIRST_PAGE if source.starts_document(page.number) else later
         return self._inspect(source, page, budgets, with_outline=False)
 
     def page_of_stack(self, source: Source, page: Page) -> Inspection:
@@ -114,7 +114,7 @@ class Inspector:
         known = _load(self.senders_file)
         if known.picked_kinds - {"logo"} or (artwork := source.artwork(number)) is None:
             return None
-        size, is_first = source.size(number), _starts_document(source, number)
+        size, is_first = source.size(number), source.starts_document(number)
         text = source.text(number, None if is_first else partial(in_margins, size))
         if artwork and is_first and not reads_upright(text):
             return None  # a scan
@@ -135,7 +135,9 @@ class Inspector:
         self, source: Source | None, page: Page, budgets: Sequence[int] | None, with_outline: bool
     ) -> Inspection:
         known, method = _load(self.senders_file), load_method(self.method_name)
-        record = describe_page(self.method_name, source, page)
+        # Keypoints are only compared with the logos that the user picked.
+        points = keypoints_of(self.method_name, page) if "logo" in known.picked_kinds else None
+        record = PageRecord(page.number, page.size, describe_marks(self.method_name, page), points)
         cues, member = gathering.mail_cues(source, page.number), _member_of(source, page.number)
         if budgets is None:
             return Inspection(record, cues, Placement.upright(page.size), member)
@@ -156,7 +158,3 @@ class Inspector:
 def _member_of(source: Source | None, number: int) -> int | None:
     members = source.members if source else ()
     return next((place for place, member in enumerate(members) if number in member.pages), None)
-
-
-def _starts_document(source: Source, number: int) -> bool:
-    return number == 1 or any(member.pages.start == number for member in source.members)

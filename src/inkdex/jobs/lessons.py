@@ -11,6 +11,7 @@ from inkdex.matching.decision import pair_score, same_mark
 from inkdex.matching.layout import Layout
 from inkdex.matching.senders import gathering
 from inkdex.matching.senders.cues import Cue, is_title
+from inkdex.matching.senders.emblems import emblem_of_example
 from inkdex.methods import load_method
 from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.pixels import shrink
@@ -26,6 +27,7 @@ MANY_ROWS, SMALL_PRINT, FEWEST_CHARACTERS = 9, 1 / 45, 20
 SMALLEST_SLIP, SMALLEST_SHEET, SMALLEST_SQUARE = 280, 600, 780
 MOST_LOGOS = 2  # of one letterhead
 MOST_DESIGNS, COPIES = 20, 3  # different logos of one sender, and examples of each
+LIKELY = 0.55  # share of the sure score at which a mark that heads an example is its logo
 HEADING_WORDS = 3  # a line of so many words is print, whatever the detector takes it for
 
 
@@ -79,11 +81,14 @@ def _from_document(method: Method, passwords: Sequence[str], query: Query) -> Le
     layout = Layout.of(page, text)
     if not (is_no_crop or _is_document(layout)):
         return None
-    marks = method.detect(page.image, method.sure)
+    likely = method.detect(page.image, LIKELY * method.sure)
+    marks = [mark for mark in likely if mark.score >= method.sure]
     cues += gathering.every_cue(
         layout, (m.box.reframed(size_of(page.image), page.size) for m in marks)
     )
-    logos = [f for box in _logos(marks, page, layout) if (f := _described(method, page, box))]
+    boxes = _logos(marks, likely, page, layout)
+    logos = [features for box in boxes if (features := _described(method, page, box))]
+    logos += [emblem for logo in logos if (emblem := emblem_of_example(method, logo))]
     if not (cues or logos):
         if [mark.kind for mark in marks] == ["signature"]:
             return None
@@ -110,13 +115,15 @@ def _is_document(layout: Layout) -> bool:
     )
 
 
-def _logos(marks: Sequence[Mark], page: Page, layout: Layout) -> list[Box]:
-    """The letterhead's logos or, if it has none, the clearest one further down."""
+def _logos(clear: Sequence[Mark], likely: Sequence[Mark], page: Page, layout: Layout) -> list[Box]:
+    """The letterhead's clear logos, or else its likeliest, or else the clearest further down."""
     place, to_frame = layout.placement, (size_of(page.image), page.size)
-    logos = {mark.box: mark.box.reframed(*to_frame) for mark in marks if mark.kind == "logo"}
-    kept = [box for box in logos if not _is_heading(place.from_page(logos[box]), layout.lines)]
-    kept = [box for box in kept if not layout.is_qr_code(logos[box])]
-    return [box for box in kept if place.is_at_top(logos[box])][:MOST_LOGOS] or kept[:1]
+    logos = {mark: mark.box.reframed(*to_frame) for mark in likely if mark.kind == "logo"}
+    kept = [one for one in logos if not _is_heading(place.from_page(logos[one]), layout.lines)]
+    kept = [one for one in kept if not layout.is_qr_code(logos[one])]
+    at_top, sure = [one for one in kept if place.is_at_top(logos[one])], clear.__contains__
+    chosen = [*filter(sure, at_top)][:MOST_LOGOS] or at_top[:1] or [*filter(sure, kept)][:1]
+    return [mark.box for mark in chosen]
 
 
 def _is_heading(box: Box, lines: Sequence[Line]) -> bool:

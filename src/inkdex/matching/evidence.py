@@ -142,8 +142,7 @@ def _is_type(source: Source, number: int, box: Box) -> bool:
 def block_of(page: int, box: Box, fields: Iterable[SignatureField]) -> SignatureField | None:
     """The digital signature or timestamp whose visible block a mark is part of."""
     for field in fields:
-        is_shown = field.kind != "empty" and field.page == page
-        if is_shown and field.box and field.box.overlap(box) >= IN_BLOCK:
+        if field.page == page and field.box and field.box.overlap(box) >= IN_BLOCK:
             return field
     return None
 

@@ -100,15 +100,19 @@ class Layout:
         return print_mask(self.image)
 
     @cached_property
+    def typed(self) -> list[Line]:
+        """The text layer's lines."""
+        return typed_lines([Text(r.words, self.placement.from_page(r.box)) for r in self.text])
+
+    @cached_property
     def lines(self) -> list[Line]:
         """The text layer's lines, and the print that it lacks, as in a pictured letterhead."""
         if not self.text:
             return self._scanned
-        runs = [Text(run.words, self.placement.from_page(run.box)) for run in self.text]
-        typed, rest = typed_lines(runs), self.ink.copy()
-        for line in typed:
+        rest = self.ink.copy()
+        for line in self.typed:
             line.box.grown(2, 2).cut(rest)[:] = 0
-        return sorted([*typed, *scanned_lines(self.image, rest)], key=lambda line: line.box.y)
+        return sorted([*self.typed, *scanned_lines(self.image, rest)], key=lambda line: line.box.y)
 
     def letterhead_logo(self, marks: Sequence[MarkRecord]) -> MarkRecord | None:
         """The clearest logo at the top, however doubtful."""

@@ -136,16 +136,28 @@ class Gallery:
 
     def name_stored(self, marks: Shortlist) -> dict[int, Opinion]:
         """By id. A mark that the user has called right has that name, whatever else is like it."""
+        marks, others = self._worth_a_look(marks), dict.fromkeys(marks.marks.tolist(), Opinion())
         typical, vectors = marks.typical(), marks.by_mark()
         picture_of = self._index.lookup.encoded_picture
         described = [
             Described(KINDS[kind], detection, Sample.of_stored(vectors[mark], picture_of, mark))
             for mark, kind, detection in zip(vectors, typical.kinds, typical.scores, strict=True)
         ]
-        return {
+        return others | {
             mark: Opinion(name, one.kind, 1.0) if (name := self._confirmed.get(mark)) else opinion
             for mark, one, opinion in zip(vectors, described, self.opinions(described), strict=True)
         }
+
+    def _worth_a_look(self, marks: Shortlist) -> Shortlist:
+        """Those that resemble an example or a decided mark. In a large index, few do."""
+        known = np.vstack([self._rows.vectors, self._against.vectors])
+        parts = np.array_split(marks.rows, 1 + len(marks) // COMPARED)
+        alike = np.hstack([self._method.similarity(p, known).max(axis=1, initial=0) for p in parts])
+        near = np.zeros(len(marks), bool)
+        for kind in self._method.thresholds:
+            scores = pair_score(self._method, kind, alike)
+            near |= same_mark(self._method, kind, scores, certainty=PLAUSIBLE)
+        return marks[np.isin(marks.marks, marks.marks[near])]
 
     def rivals(self, name: str) -> list[str]:
         """The other names that have one of this name's marks."""

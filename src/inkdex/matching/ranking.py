@@ -16,7 +16,7 @@ from inkdex.matching.feedback import Request, StoredFeedback
 from inkdex.matching.index import Index
 from inkdex.matching.keypoints import Instances, box_on_page, search_keypoints, spot_score
 from inkdex.matching.naming import BY_KEYPOINTS, current_names
-from inkdex.methods.feedback import nearest
+from inkdex.methods.feedback import feedback_weights, nearest
 from inkdex.methods.interface import Method, QueryFeatures
 from inkdex.pixels import Floats, Pixels, from_png, to_gray
 from inkdex.store.records import Place, StoredMark
@@ -66,8 +66,11 @@ def rank_pages(
     """One hit for each page, matches first. `marks` holds the examples of each mark to look for."""
     feedback, hits = StoredFeedback(index), list[Hit]()
     for examples in marks:
-        hits += _vector_hits(index, examples, feedback.added_to(request, examples[0]))
-        hits += _keypoint_hits(index, [example.crop for example in examples], request.scope)
+        found = [*_vector_hits(index, examples, feedback.added_to(request, examples[0]))]
+        # Keypoints find only logos. A script logo can pass for a signature, but matches none.
+        if not any(hit.match and hit.kind == examples[0].kind == "signature" for hit in found):
+            found += _keypoint_hits(index, [example.crop for example in examples], request.scope)
+        hits += found
     return _best_of_each_page(hits, label, request.top)
 
 
@@ -109,7 +112,10 @@ def rank_marks(index: Index, samples: Sequence[Sample], request: Request) -> Ran
     wrong = [sample.vectors for sample in stored_samples(index, request.wrong)]
     likeness = partial(nearest, method.similarity, examples)
     while len(shortlist := stored.nearest(np.vstack(examples), likeness, count, request.scope)):
-        scores = method.rank(examples, wrong, shortlist.rows, shortlist.scores).astype(float)
+        weights = feedback_weights(
+            method.similarity, examples, wrong, shortlist.rows, shortlist.marks
+        )
+        scores = method.rank(examples, weights, shortlist.rows, shortlist.scores).astype(float)
         scores[np.isin(shortlist.marks, request.right)] = 1
         scores[np.isin(shortlist.marks, request.wrong)] = -1
         order, is_all = np.argsort(-scores, kind="stable"), len(shortlist) < count

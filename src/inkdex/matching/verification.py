@@ -86,11 +86,7 @@ def judge_page(
 ) -> list[Outcome]:
     """An outcome for each of the page's marks that is the name's, or is someone's signature."""
     outcomes = _judge_marks(method, page, record, examples, kind)
-    if (
-        method.keeps_marks
-        and page.number == 1
-        and all(outcome.verdict == "unlike" for outcome in outcomes)
-    ):
+    if page.number == 1 and all(outcome.verdict == "unlike" for outcome in outcomes):
         whole = replace(record, marks=_as_one_mark(method, page), keypoints=None)
         cut_out = _judge_marks(method, page, whole, examples, kind)
         outcomes += [outcome for outcome in cut_out if outcome.verdict != "unlike"]
@@ -99,7 +95,8 @@ def judge_page(
 
 def _as_one_mark(method: Method, page: Page) -> list[MarkRecord]:
     """The picture may be a crop, in which a detector for pages finds nothing."""
-    if not (crop := method.describe_query(shrink(page.image, SURROUNDINGS_SIDE))):
+    crop = method.describe_query(shrink(page.image, SURROUNDINGS_SIDE))
+    if not crop or not len(crop.vectors):
         return []
     return [MarkRecord(Mark(crop.kind, Box(0, 0, *page.size), 1), to_png(crop.crop), crop.vectors)]
 

@@ -16,17 +16,17 @@ def nearest(similarity: Similarity, marks: Sequence[Floats], rows: Floats) -> Fl
 
 
 def feedback_weights(
-    similarity: Similarity, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats
+    similarity: Similarity,
+    examples: Sequence[Floats],
+    wrong: Sequence[Floats],
+    rows: Floats,
+    marks: Floats,
 ) -> Floats:
-    """1 for a row, down to 0 if it is much nearer to a wrong mark than to any example."""
+    """1 for a row, down to 0 if its mark is much nearer to a wrong mark than to any example."""
     if not wrong:
         return np.ones(len(rows), np.float32)
-    lead = nearest(similarity, wrong, rows) - nearest(similarity, examples, rows)
-    return np.asarray((1 - REPULSION * lead).clip(0, 1))
-
-
-def with_feedback(
-    similarity: Similarity, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats
-) -> Floats:
-    weights = feedback_weights(similarity, examples, wrong, rows)
-    return np.asarray(nearest(similarity, examples, rows) * weights)
+    owners = np.unique(marks, return_inverse=True)[1]
+    to_wrong, to_right = best = np.full((2, len(rows)), -1, np.float32)
+    for by_mark, known in zip(best, (wrong, examples), strict=True):
+        np.maximum.at(by_mark, owners, nearest(similarity, known, rows))
+    return np.asarray((1 - REPULSION * (to_wrong - to_right)[owners]).clip(0, 1))

@@ -14,7 +14,7 @@ STRAY_INK = 0.004  # share of a mark's ink that each side may lose, so that spec
 GRAY_STEP = 85  # between the four grays of a stored picture
 MIN_DARKNESS = 0.06  # share of the paper's brightness that ink absorbs, at the least
 MIN_SATURATION = 0.06  # distance from gray in `CHROMA`'s plane; black ink stays below it
-CHROMA = np.array([[1, 0.58], [-1, 0.58], [0, -1.15]], np.float32)  # RGB to a plane normal to gray
+CHROMA = np.array([[1, -1, 0], [0.58, 0.58, -1.15]])  # RGB to a plane normal to gray
 MOST_POINTS = 1200  # ink pixels sampled to find a tilt
 
 
@@ -46,22 +46,21 @@ def dominant_ink(crop: Pixels) -> Gray:
     """
     if crop.ndim == 2:
         return crop
-    paper = np.quantile(crop[::4, ::4], 0.85, axis=(0, 1)).astype(np.float32) + 1
-    absorbed = (1 - crop / paper).clip(0)
-    darkness = absorbed @ np.full(3, 1 / 3, np.float32)
-    chroma = cv2.blur(absorbed @ CHROMA, (3, 3)).view(np.complex64)[..., 0]
-    hues = chroma / (3 * cv2.blur(darkness, (3, 3)) + 0.03)
-    inked = hues[darkness > MIN_DARKNESS]
+    paper = [quantile(channel, 0.85) + 1 for channel in cv2.split(crop[::4, ::4])]
+    absorbed = cv2.LUT(crop, (1 - np.arange(256)[None, :, None] / paper).clip(0).astype(np.float32))
+    darkness = cv2.transform(absorbed, np.full((1, 3), 1 / 3))
+    chroma = cv2.blur(cv2.transform(absorbed, CHROMA), (3, 3)).view(np.complex64)[..., 0]
+    hues = chroma * (1 / (3 * cv2.blur(darkness, (3, 3)) + 0.03))
+    inked = hues[::2, ::2][darkness[::2, ::2] > MIN_DARKNESS]
     hue = complex(np.median(inked.real), np.median(inked.imag)) if len(inked) else 0
     if abs(hue) < MIN_SATURATION:
         return to_gray(crop)
-    relative = hues / hue  # 1 for the stamp's own ink, 0 for black
+    relative = hues * (1 / hue)  # 1 for the stamp's own ink, 0 for black
     share = ((relative.real - 0.3) / 0.3).clip(0, 1) * ((1 - abs(relative.imag)) / 0.4).clip(0, 1)
-    own = darkness * share
-    if not (own > MIN_DARKNESS).any():
+    own = cv2.convertScaleAbs(darkness * share, alpha=255)
+    if not len(strong := own[own > 255 * MIN_DARKNESS]):
         return to_gray(crop)
-    full = np.quantile(own[own > MIN_DARKNESS], 0.8)
-    return np.asarray(255 - 255 * np.minimum(own / full, 1), np.uint8)
+    return np.asarray(255 - cv2.convertScaleAbs(own, alpha=255 / quantile(strong, 0.8)))
 
 
 def stored_picture(ink: Ink) -> Gray:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkdex.marks import Kind, Mark
-from inkdex.methods.feedback import with_feedback
+from inkdex.methods.feedback import nearest
 from inkdex.methods.spotting.geometry import Spot
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, Gray, Ink, Pixels
@@ -27,6 +27,8 @@ class Candidate:
     """Upright, with its background normalised."""
     turn: int = 0
     """Degrees anticlockwise that set its page upright."""
+    isolated: Ink | None = None
+    """The mark without what crosses it, if finding it gave that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,10 @@ class Method(ABC):
         """(views, width) for a candidate's picture. The first view is the most typical."""
         return np.zeros((0, self.width), np.float32)
 
+    def describe_found(self, found: Candidate) -> Floats:
+        """The same while the page is at hand, which may show more than the picture does."""
+        return self.describe(found.picture, found.mark.kind)
+
     def similarity(self, queries: Floats, rows: Floats) -> Floats:
         """(queries, rows): 1 for equal vectors, and less the further apart they are."""
         return np.asarray(queries @ rows.T)
@@ -114,13 +120,14 @@ class Method(ABC):
         return examples
 
     def rank(
-        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+        self, examples: Sequence[Floats], weights: Floats, rows: Floats, scores: Floats
     ) -> Floats:
         """Re-rank a shortlist's rows, whose marks were detected with `scores`.
 
-        `examples` and `wrong` hold the vectors of each mark that is known to be right or wrong.
+        `examples` holds the vectors of each mark that is known to be right. A row's weight is
+        below 1 if it is near a mark that is known to be wrong.
         """
-        return with_feedback(self.similarity, examples, wrong, rows)
+        return nearest(self.similarity, examples, rows) * weights
 
     # Keypoints
 

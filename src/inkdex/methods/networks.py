@@ -19,13 +19,18 @@ _device: ContextVar[Device] = ContextVar("device", default="cpu")
 
 
 def run(network: str, *inputs: Pixels | Floats) -> Floats:
+    """The output of a network that has one."""
+    return outputs(network, *inputs)[0]
+
+
+def outputs(network: str, *inputs: Pixels | Floats) -> list[Floats]:
     """Feed a network its inputs in order. Pictures are (n, channels, height, width)."""
     session = _session(network, _device.get())
     feeds = {
         slot.name: np.ascontiguousarray(given, np.float32)
         for slot, given in zip(session.get_inputs(), inputs, strict=True)
     }
-    return np.asarray(session.run(None, feeds)[0])
+    return list(session.run(None, feeds))
 
 
 @contextmanager

@@ -59,10 +59,10 @@ def _hash_of_picture(picture: Any) -> str:
 
 def _is_drawing(path: Any) -> bool:
     count = raw.FPDFPath_CountSegments(path)
-    segments = (raw.FPDFPath_GetPathSegment(path, index) for index in range(count))
-    return count > RECTANGLE_SEGMENTS or any(
-        raw.FPDFPathSegment_GetType(segment) == raw.FPDF_SEGMENT_BEZIERTO for segment in segments
-    )
+    if not 3 < count <= RECTANGLE_SEGMENTS:
+        return bool(count > RECTANGLE_SEGMENTS)
+    third = raw.FPDFPath_GetPathSegment(path, 2)  # a curve takes three segments, so includes this
+    return bool(raw.FPDFPathSegment_GetType(third) == raw.FPDF_SEGMENT_BEZIERTO)
 
 
 def _extent(drawing: Any) -> str:

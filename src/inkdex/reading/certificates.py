@@ -17,36 +17,30 @@ HIDDEN = 0b100010  # an annotation's flags Hidden and NoView
 
 def signature_fields(reader: PdfReader, path: Path, to_boxes: ToBoxes) -> list[SignatureField]:
     """`to_boxes` takes a page's number and rectangles on it to the page's frame."""
-    fields: dict[object, SignatureField] = {}
-    for field, value in _candidates(reader, to_boxes):
-        if not isinstance(value, DictionaryObject) or "/Contents" not in value:
-            fields.setdefault(field.name, field)
-        elif (key := str(_entry(value, "/ByteRange"))) not in fields:  # it may show many times
-            fields[key] = _checked(field, value, path)
+    fields: dict[str, SignatureField] = {}
+    for node, number in _candidates(reader):
+        value: Any = _inherited(node, "/V") if _inherited(node, "/FT") == "/Sig" else None
+        byte_range = str(_entry(value, "/ByteRange"))  # one signature may show many times
+        if _entry(value, "/Contents") is not None and byte_range not in fields:
+            box = _box(node, number, to_boxes) if number else None
+            field = SignatureField("signature", _name(node), number or 1, box)
+            fields[byte_range] = _checked(field, value, path)
     return sorted(fields.values(), key=lambda field: field.page)
 
 
-def _candidates(reader: PdfReader, to_boxes: ToBoxes) -> Iterator[tuple[SignatureField, Any]]:
-    """Each field as if it were empty, with its value. Those on a page come first."""
+def _candidates(reader: PdfReader) -> Iterator[tuple[DictionaryObject, int | None]]:
+    """Each page's annotations with its number, and then the form's fields."""
     for number, page in enumerate(reader.pages, 1):
-        for widget in _dictionaries(_entry(page, "/Annots")):
-            if _inherited(widget, "/FT") == "/Sig":
-                box = _box(widget, number, to_boxes)
-                yield SignatureField("empty", _name(widget), number, box), _inherited(widget, "/V")
-    for node in _terminal_fields(_entry(_entry(reader.root_object, "/AcroForm"), "/Fields")):
-        if _inherited(node, "/FT") == "/Sig":
-            yield SignatureField("empty", _name(node), 1, None), _inherited(node, "/V")
-    for key in ("/UR3", "/UR"):
-        if value := _entry(_entry(reader.root_object, "/Perms"), key):
-            yield SignatureField("usage_rights", key[1:], 1, None), value
+        yield from ((widget, number) for widget in _dictionaries(_entry(page, "/Annots")))
+    form = _entry(reader.root_object, "/AcroForm")
+    yield from ((node, None) for node in _terminal_fields(_entry(form, "/Fields")))
 
 
 def _checked(field: SignatureField, value: DictionaryObject, path: Path) -> SignatureField:
     from inkdex.reading.signed_data import check
 
-    if field.kind == "empty":
-        is_timestamp = _entry(value, "/SubFilter") == "/ETSI.RFC3161"
-        field = replace(field, kind="timestamp" if is_timestamp else "signature")
+    if _entry(value, "/SubFilter") == "/ETSI.RFC3161":
+        field = replace(field, kind="timestamp")
     byte_range, stated_time = _entry(value, "/ByteRange"), str(_entry(value, "/M"))
     return check(field, path, byte_range, stated_time, _bare_certificate(value))
 

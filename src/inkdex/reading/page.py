@@ -43,9 +43,9 @@ class Member:
 
 @dataclass(frozen=True)
 class SignatureField:
-    """A PDF's field for a digital signature. Nothing here says that a certificate is trusted."""
+    """A PDF's digital signature or timestamp. Nothing here says that a certificate is trusted."""
 
-    kind: Literal["signature", "timestamp", "usage_rights", "empty"]
+    kind: Literal["signature", "timestamp"]
     name: str
     """Of the field."""
     page: int
@@ -63,7 +63,7 @@ class SignatureField:
 
     @property
     def is_signed(self) -> bool:
-        """False for a broken signature, a timestamp, usage rights and an empty field."""
+        """False for a broken signature and a timestamp."""
         return self.kind == "signature" and self.intact
 
 
@@ -79,6 +79,9 @@ class Source(ABC):
     @abstractmethod
     def page(self, number: int, draft: bool) -> Page:
         """A draft may be reduced, or gray if it has no colour. After a fault, other pages work."""
+
+    def starts_document(self, number: int) -> bool:
+        return number == 1 or any(member.pages.start == number for member in self.members)
 
     def text(self, number: int, wanted: BoxFilter | None = None) -> Sequence[Text]:
         """The text that the file itself carries, or only the runs in `wanted` places."""
@@ -101,7 +104,7 @@ class Source(ABC):
         return ()
 
     def signature_fields(self) -> Sequence[SignatureField]:
-        """The digital signatures, and the empty fields for them."""
+        """The digital signatures and timestamps, but no empty field and no usage rights."""
         return ()
 
     @abstractmethod

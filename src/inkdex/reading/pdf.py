@@ -8,7 +8,8 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, BinaryIO
@@ -25,6 +26,7 @@ from inkdex.reading.drafts import draft_size, gray_if_colourless
 from inkdex.reading.files import stamp
 from inkdex.reading.page import BoxFilter, Page, SignatureField, Source, Text
 from inkdex.reading.scanned_pages import as_whole_page, sole_picture
+from inkdex.reading.text_layer import TextLayer
 
 if TYPE_CHECKING:
     from pypdf import PdfReader
@@ -47,6 +49,7 @@ class PdfFile(Source):
         _require_end(path)
         self._path = path
         self._loaded: tuple[int, pdfium.PdfPage] | None = None
+        self._text: TextLayer | None = None
         with _PDFIUM:
             self._pdf = _unlock(path, passwords)
             self._pdf.init_forms()  # before any page is loaded, or filled-in fields vanish
@@ -70,13 +73,11 @@ class PdfFile(Source):
         return Page(number, image, frame)
 
     def text(self, number: int, wanted: BoxFilter | None = None) -> list[Text]:
-        with _PDFIUM, closing(self._load(number).get_textpage()) as layer:
-            runs = [layer.get_rect(run) for run in range(layer.count_rects())]
-            return [
-                Text(layer.get_text_bounded(*edges), box)
-                for edges, box in zip(runs, self.boxes(number, runs), strict=True)
-                if wanted is None or wanted(box)
-            ]
+        with _PDFIUM:
+            page = self._load(number)
+            if self._text is None:
+                self._text = TextLayer(page, partial(self.boxes, number))
+            return self._text.runs(wanted)
 
     def boxes(self, number: int, rectangles: Sequence[Sequence[float]]) -> list[Box]:
         """Rectangles in the PDF's own coordinates, as boxes in the page's frame."""
@@ -87,8 +88,8 @@ class PdfFile(Source):
                 np.array([fine.to_bitmap(*p) for p in ((0, 0), (100, 0), (0, 100))]) / 100
             )
         corners = np.reshape(rectangles, (-1, 2)) @ ((axes - origin) / 100) + origin
-        ordered = np.sort(np.reshape(corners, (-1, 2, 2)), axis=1)
-        return [Box.between(edges) for edges in ordered.reshape(-1, 4).tolist()]
+        low, high = np.sort(np.reshape(corners.round(), (-1, 2, 2)), axis=1).swapaxes(0, 1)
+        return [*starmap(Box, np.hstack([low, high - low]).astype(int).tolist())]
 
     def artwork(self, number: int) -> frozenset[str]:
         with _PDFIUM:
@@ -99,9 +100,8 @@ class PdfFile(Source):
             return self.boxes(number, list(rectangles(self._load(number))))
 
     def signature_fields(self) -> list[SignatureField]:
-        with _PDFIUM:
-            has_form = self._pdf.get_formtype() != raw.FORMTYPE_NONE
-        if not has_form and not self._mentions(b"/ByteRange"):
+        # Each signature has a range of bytes. So have the usage rights of many a blank form.
+        if self._mentions(rb"/ByteRange") <= self._mentions(rb"/TransformMethod\s*/UR"):
             return []
         from inkdex.reading.certificates import signature_fields
 
@@ -144,11 +144,11 @@ class PdfFile(Source):
         size, image = frame if is_large else draft_size(frame), None
         # PDFium does not tell whether a picture has a mask or a /Decode array.
         if (picture := sole_picture(page)) and not self._mentions(rb"/S?Mask\b"):
-            image = as_whole_page(picture, size, is_remapped=self._mentions(rb"/Decode\b"))
+            image = as_whole_page(picture, size, is_remapped=self._mentions(rb"/Decode\b") > 0)
         return gray_if_colourless(_draw(page, size) if image is None else image)
 
-    def _mentions(self, key: bytes) -> bool:
-        """Exact for the keys of pictures and signatures, which are never compressed."""
+    def _mentions(self, key: bytes) -> int:
+        """How often. Exact for the keys of pictures and signatures, which are never compressed."""
         return _search(self._path, stamp(self._path), key)
 
     @contextmanager
@@ -171,7 +171,7 @@ class PdfFile(Source):
     def _unload(self) -> None:
         if self._loaded:
             self._loaded[1].close()
-            self._loaded = None
+            self._loaded = self._text = None
 
 
 def _draw(page: pdfium.PdfPage, size: Size) -> Pixels:
@@ -193,10 +193,10 @@ def _show_stray_widgets(page: pdfium.PdfPage) -> None:
 
 
 @lru_cache(maxsize=8)
-def _search(path: Path, version: tuple[int, int], pattern: bytes) -> bool:
+def _search(path: Path, version: tuple[int, int], pattern: bytes) -> int:
     """A worker opens a long file often, and searches it once."""
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return bool(re.search(pattern, data))
+        return len(re.findall(pattern, data))
 
 
 def _require_end(path: Path) -> None:

@@ -12,7 +12,7 @@ from inkdex.matching.senders.vocabulary import plain, words_of
 
 CueKind = Literal[
     "logo",  # at the top of the page
-    "emblem",  # a logo lower down, which is often a card brand's or a program's
+    "emblem",  # a logo lower down, often a card brand's, or the picture in a logo with other words
     "company",  # a name with a legal form
     "name",
     "printed",  # the name that the user said a letterhead prints

@@ -47,6 +47,7 @@ WEIGHTS: dict[CueKind, Weight] = {
 ENOUGH = 3  # weight that names a sender
 CERTAIN = 4.5  # weight, from two fields, after which no more lines are read
 SUGGESTED = 1.5
+REFUTED = 3.5  # weight against, as of another name and tax number, that no shared emblem outweighs
 ALIKE = 0.72  # similarity from which two cues may be one, misread, and so do not disagree
 MOST_OWNERS = 8  # of a cue that could still be one sender's name, and small print to the others
 STRANGE = 0.65  # similarity below which no misreading explains a name
@@ -148,11 +149,13 @@ class Directory:
             and (_is_exclusive(reason) or (totals[name] >= ENOUGH and reason.kind != "emblem"))
         ]
         reasons = (*cases[best], *conflicts)
-        if conflicts or totals[best] < ENOUGH:
+        against = -sum(reason.weight for reason in reasons if reason.weight < 0)
+        if conflicts or totals[best] < ENOUGH or against >= REFUTED:
             suggestion = best if totals[best] >= SUGGESTED else None
             return Verdict(None, suggestion, reasons, in_conflict=bool(conflicts))
         fields = {WEIGHTS[reason.kind].field for reason in cases[best] if reason.weight >= 1}
-        return Verdict(best, None, reasons, totals[best] >= CERTAIN and len(fields) > 1)
+        certain = not against and totals[best] >= CERTAIN and len(fields) > 1
+        return Verdict(best, None, reasons, certain)
 
     def _matches(self, cue: Cue) -> dict[str, Reason]:
         """The senders that have a cue or, failing any, the same words misread."""

@@ -33,6 +33,11 @@ def gather(
     budgets: Sequence[int],
 ) -> list[Cue]:
     """Read until the sender is plain. `known` holds the cues that need no reading."""
+    typed = Letterhead(layout.typed, layout.size).cues()
+    if any(cue.heads or cue.kind == "company" for cue in typed):
+        verdict = directory.decide([*known, *typed])
+        if verdict.name or not verdict.suggestion:  # the pictures beside it are left to the logos
+            return typed
     letterhead = _letterhead(layout, marks)
     cues, settled = _read(letterhead, directory, known, budgets)
     if settled or not letterhead.is_slip or layout.text or budgets == LATER_PAGE:

@@ -12,9 +12,9 @@ import numpy as np
 from inkdex.methods.networks import WEIGHTS
 from inkdex.pixels import Floats, unit
 
-FILE = WEIGHTS / "cohort.npz"  # each training signer's mean vector, from `training.calibrate`
-NEAREST = 25  # strangers
-REMOVED = 0.7  # share of the component; both constants did best for the held-out training signers
+FILE = WEIGHTS / "cohort.npz"  # training signers' mean vectors and generated paraphs
+NEAREST = 12  # strangers
+REMOVED = 0.7  # share of the component
 
 
 @cache

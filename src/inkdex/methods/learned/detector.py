@@ -1,6 +1,8 @@
 """Finds the marks on a page: sets it upright, runs the detector, and turns its grid into boxes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,18 +11,40 @@ from inkdex.marks import Box, Mark, size_of
 from inkdex.methods import networks
 from inkdex.methods.ink import extent, normalise_background
 from inkdex.methods.learned.framing import is_sheet, view_of
-from inkdex.methods.learned.inputs import TILE, padded, page_chroma, page_ink
-from inkdex.methods.learned.proposals import FAINTEST, proposals
-from inkdex.methods.learned.segmentation import WORTH_A_LOOK, reboxed
-from inkdex.pixels import VISIBLE_INK, Ink, Pixels, rescale, rim, shrink, to_gray, turn
+from inkdex.methods.learned.inputs import TILE, padded, page_chroma
+from inkdex.methods.learned.proposals import FAINTEST, is_repeat, proposals
+from inkdex.methods.learned.segmentation import strokes_in, strokes_near
+from inkdex.methods.spotting.extraction import is_photo, plain_share
+from inkdex.pixels import (
+    VISIBLE_INK,
+    Gray,
+    Ink,
+    Pixels,
+    quantile,
+    rescale,
+    rim,
+    shrink,
+    to_gray,
+    turn,
+)
 
 SAME_PLACE = 0.6  # IoU from which marks of two kinds are one mark
 EXPLAINED_AWAY = 0.5  # factor on the score of a mark that a better one of another kind explains
 # A printed seal and a stamped one look alike, but on the training pages nearly all logos stand in
 # the head and most stamps in the body. The generator spreads both evenly, to teach their looks.
-HEAD, FOOT = 0.25, 0.92  # shares of the page's height at which its body starts and ends
+HEAD, FOOT = (
+    0.21,
+    0.92,
+)  # shares of the way from a page's first ink to its foot, between which lies its body
 USUAL_PLACE = 1.6  # factor in favour of the kind that is usual there, where both are proposed
-CLEARLY_TURNED = 2  # lead in logits over lying upright, which nearly every page does
+WORTH_A_LOOK = 0.15  # least score of a signature that the segmenter is shown
+SECOND_OPINION = 0.2  # power of the segmenter's probability, as a factor on the score
+LIKELY = 0.15  # least score of a mark that counts as its neighbour
+ALONE = 0.6  # share of the segmenter in the box of a signature that has none
+GLIMPSE = 256  # pixels on each side of the part of a page whose orientation is tried first
+CLEARLY_UPRIGHT = 2  # lead in logits at which that part settles it
+# Leads in logits over lying upright, which nearly every page does, for each number of turns.
+CLEARLY_TURNED = (0, 1.5, 2.5, 1.5)
 USUAL_SIDE, LONGEST = 68, 260  # pixels of a lone mark: its sides' geometric mean, and its length
 # Pixels of bare paper above, below and beside a lone mark. Near a page's top or corner, the
 # detector would take anything for a logo.
@@ -36,6 +60,8 @@ class Detection:
     """In the page's own frame, best first."""
     turn: int
     """Degrees anticlockwise that set the page upright."""
+    strokes: Mapping[Box, Ink]
+    """Of signatures, by their boxes: upright, and without what crosses them."""
 
 
 def upright_turn(page: Pixels) -> int:
@@ -44,31 +70,52 @@ def upright_turn(page: Pixels) -> int:
 
 
 def _turn_of(ink: Ink) -> int:
-    votes = networks.run("orientation", padded(ink, TILE))[0]
-    return -90 * int(votes.argmax()) if votes.max() - votes[0] > CLEARLY_TURNED else 0
+    """Most pages show that they are upright in a part of their print, which is quicker to see."""
+    x, y, w, h = extent(ink)
+    middle = Box(x + (w - GLIMPSE) // 2, y + (h - GLIMPSE) // 2, GLIMPSE, GLIMPSE)
+    for part in (middle.cut(ink), ink):
+        votes = networks.run("orientation", padded(part, TILE))[0]
+        if votes[0] - votes[1:].max() > CLEARLY_UPRIGHT:
+            return 0
+    return -90 * int(np.argmax(votes - CLEARLY_TURNED))
 
 
 def find_marks(page: Pixels, min_score: float) -> Detection:
     view = view_of(page)
     if view.may_be_one_mark and (mark := _as_one_mark(page)):
-        return Detection([mark] if mark.score >= min_score else [], 0)
-    degrees, (x, y, w, h) = _turn_of(view.ink), view.region
-    upright, marks = turn(view.image, degrees), []
-    for mark in _marks_in(upright, min_score):
-        box = mark.box.turned(size_of(upright), -degrees).reframed(size_of(view.image), (w, h))
-        marks.append(replace(mark, box=box.moved(x, y)))
-    return Detection(marks, degrees)
+        return Detection([mark] if mark.score >= min_score else [], 0, {})
+    degrees = _turn_of(view.ink)
+    upright, ink = turn(page, degrees), turn(view.ink, degrees)
+    x, y, w, h = view.region.turned(size_of(page), degrees)
+    # A weaker proposal can still win its place as the usual kind, or gain by the second look.
+    found = proposals(ink, page_chroma(turn(view.image, degrees)), min_score / USUAL_PLACE)
+    found = [replace(m, box=m.box.reframed(size_of(ink), (w, h)).moved(x, y)) for m in found]
+    found, strokes = _looked_at_again(upright, found)
+    back = partial(Box.turned, frame=size_of(upright), degrees=-degrees)
+    top = y + extent(ink).y * h // len(ink)
+    marks = [replace(mark, box=back(mark.box)) for mark in _settle_kinds(found, top, y + h)]
+    kept = [mark for mark in marks if mark.score >= min_score]
+    return Detection(kept, degrees, {back(box): ink for box, ink in strokes.items()})
 
 
 def _as_one_mark(picture: Pixels) -> Mark | None:
     """The mark, if a picture is one that has been cut out."""
-    ink = normalise_background(to_gray(shrink(picture, 2 * LONGEST)))
+    small = to_gray(shrink(picture, 2 * LONGEST))
+    if _is_scenery(small):
+        return None
+    ink = normalise_background(small)
     found, box = locate(ink), extent(ink)
     if not found or found.score < LEAST_LONE_SCORE or found.box.iou(box) < WHOLE:
         return None
     if found.kind != "signature" and _is_cover(picture, ink):
         return None
     return Mark(found.kind, box.reframed(size_of(ink), size_of(picture)), found.score**0.5)
+
+
+def _is_scenery(picture: Gray) -> bool:
+    """A photograph's tones run off its edges. So may a logo's, but they are even."""
+    runs_off = np.mean(rim(picture) < 0.8 * quantile(picture, 0.95)) > 0.3
+    return bool(runs_off and is_photo(picture) and plain_share(picture) < 0.7)
 
 
 def _is_cover(picture: Pixels, ink: Ink) -> bool:
@@ -92,19 +139,38 @@ def locate(ink: Ink) -> Mark | None:
     return max(placed, key=lambda mark: mark.score * mark.box.iou(content), default=None)
 
 
-def _marks_in(image: Pixels, min_score: float) -> list[Mark]:
-    planes = page_ink(to_gray(image)), page_chroma(image)
-    # A weaker proposal can still win its place as the usual kind, or join a signature.
-    least = min(min_score / USUAL_PLACE, WORTH_A_LOOK)
-    marks = reboxed(*planes, proposals(*planes, least))
-    return [mark for mark in _settle_kinds(marks, len(image)) if mark.score >= min_score]
+def _looked_at_again(page: Pixels, marks: list[Mark]) -> tuple[list[Mark], dict[Box, Ink]]:
+    """Signatures are boxed and scored anew. Proposals that are parts of one become one."""
+    kept: list[Mark] = []
+    strokes: dict[Box, Ink] = {}
+    for mark in marks:
+        if mark.kind == "signature" and mark.score >= WORTH_A_LOOK and mark.box.area:
+            trust = _trust_in_strokes(mark, marks)
+            if found := (strokes_near if trust == 1 else strokes_in)(page, mark.box):
+                corners = np.average([mark.box.corners, found.box.corners], 0, (1 - trust, trust))
+                score = mark.score * found.score**SECOND_OPINION
+                mark = Mark(mark.kind, Box.between(corners), score)
+                strokes[mark.box] = found.ink
+        if not any(o.kind == mark.kind == "signature" and is_repeat(mark.box, o.box) for o in kept):
+            kept.append(mark)
+    return kept, strokes
 
 
-def _settle_kinds(marks: list[Mark], page_height: int) -> list[Mark]:
+def _trust_in_strokes(signature: Mark, marks: list[Mark]) -> float:
+    """The segmenter's share in a box. It parts a seal from a signature well, and two hands less."""
+    touching = {
+        mark.kind
+        for mark in marks
+        if mark is not signature and mark.score >= LIKELY and (mark.box & signature.box).area
+    }
+    return 1 if "stamp" in touching else 0 if "signature" in touching else ALONE
+
+
+def _settle_kinds(marks: list[Mark], top: int, bottom: int) -> list[Mark]:
     """One place holds one mark, except that a seal may cover a signature."""
 
     def claim(mark: Mark) -> float:
-        down = (mark.box.y + mark.box.h / 2) / page_height
+        down = (mark.box.y + mark.box.h / 2 - top) / max(1, bottom - top)
         usual = "stamp" if HEAD < down < FOOT else "logo"
         return mark.score * (1 if mark.kind in (usual, "signature") else 1 / USUAL_PLACE)
 

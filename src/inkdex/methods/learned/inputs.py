@@ -3,14 +3,18 @@
 import cv2
 import numpy as np
 
-from inkdex.marks import Box, Size, size_of
+from inkdex.marks import Box, size_of
 from inkdex.methods.ink import extent
-from inkdex.pixels import Floats, Gray, Ink, Pixels, quantile, resize
+from inkdex.pixels import Floats, Gray, Ink, Pixels, quantile, resize, to_gray
 
 PAGE_SIDE = 768  # pixels on a page's long side, as the detector sees it
 STRIDE = 16  # pixels of that page for each cell of the detector's output
 TILE = 64  # pixels; the detector halves its input six times
 FRAME = (192, 96)  # width and height that a mark is stretched to for the embedder
+SIGNATURE_SIDE = 104  # pixels, as the geometric mean of a box's sides, for the segmenter
+LONGEST_SIGNATURE = 400  # pixels there
+REACH, LEAST_REACH = 0.28, 40  # round that box: a share of its sides, and pixels
+WINDOW_TILE = 32  # pixels; the segmenter halves its input five times
 
 
 def page_ink(page: Gray) -> Ink:
@@ -46,8 +50,32 @@ def framed(ink: Ink) -> Ink:
     return resize(extent(ink).cut(ink), *FRAME)
 
 
-def box_plane(box: Box, size: Size) -> Ink:
-    """Which signature the segmenter is asked for: its box, on a quarter of a picture's size."""
-    plane = np.zeros((size[1] // 4, size[0] // 4), np.uint8)
-    box.reframed(size, size_of(plane)).cut(plane)[:] = 1
-    return plane
+def window_round(box: Box) -> Box:
+    """What the segmenter sees of the surroundings of a box that is at its scale."""
+    wanted = (side + 2 * max(REACH * side, LEAST_REACH) for side in (box.w, box.h))
+    w, h = (WINDOW_TILE * round(side / WINDOW_TILE) for side in wanted)
+    return Box(box.x - (w - box.w) // 4 * 2, box.y - (h - box.h) // 4 * 2, w, h)
+
+
+def segmenter_planes(picture: Pixels, box: Box) -> tuple[Box, list[Pixels]]:
+    """The window on the picture, and its ink, its chroma and a mask of the box within it."""
+    scale = min(SIGNATURE_SIDE / box.area**0.5, LONGEST_SIGNATURE / max(box.w, box.h))
+    scale = 1 if abs(scale - 1) < 0.02 else scale
+    scaled = Box(0, 0, max(1, round(box.w * scale)), max(1, round(box.h * scale)))
+    frame = window_round(scaled)
+    window = Box.between(np.divide(frame.corners, scale)).moved(box.x, box.y)
+    seen = (window & Box(0, 0, *size_of(picture))).moved(-window.x, -window.y)
+    half = seen.reframed((window.w, window.h), (frame.w // 2, frame.h // 2))
+    full = Box(2 * half.x, 2 * half.y, 2 * max(1, half.w), 2 * max(1, half.h))
+    part = resize(window.cut(picture), full.w, full.h)
+    ink = np.zeros((frame.h, frame.w), np.uint8)
+    chroma = np.zeros((frame.h // 2, frame.w // 2, 2), np.int8)
+    asked = np.zeros((frame.h // 4, frame.w // 4), np.uint8)
+    full.cut(ink)[:] = page_ink(to_gray(part))
+    half.cut(chroma)[:] = page_chroma(part)
+    scaled.moved(-frame.x, -frame.y).reframed(size_of(ink), size_of(asked)).cut(asked)[:] = 1
+    return window, [ink, chroma, asked]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))

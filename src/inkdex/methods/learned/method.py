@@ -20,7 +20,8 @@ from inkdex.methods.interface import Candidate, QueryFeatures
 from inkdex.methods.learned import ranking, views
 from inkdex.methods.learned.detector import find_marks, locate
 from inkdex.methods.learned.manifest import load_manifest
-from inkdex.methods.spotting.extraction import is_photo
+from inkdex.methods.learned.segmentation import signature_ink
+from inkdex.methods.spotting.extraction import is_scene
 from inkdex.methods.spotting.voting import Voting
 from inkdex.pixels import Floats, Ink, Pixels, to_gray, turn
 
@@ -48,22 +49,28 @@ class Learned(Voting):
         return find_marks(page, min_score).marks
 
     def candidates(self, page: Pixels) -> list[Candidate]:
-        gray = to_gray(page)
         kept: list[Candidate] = []
         margin = max(page.shape) * MARGIN
         # In a photograph the doubtful ones are scenery, and keypoints find the rest.
-        found = find_marks(page, self.sure if is_photo(gray) else DOUBTFUL)
+        found = find_marks(page, self.sure if is_scene(page) else DOUBTFUL)
         for mark in found.marks:
             if mark.score < self.sure and len(kept) >= MOST_CANDIDATES:
                 break
             if all(mark.box.iou(other.mark.box) < SAME_PLACE for other in kept):
                 reach = mark.box.grown(margin, margin)
                 if (ink := ink_on_page(page, mark.box, reach, PICTURE_SIDE, mark.kind)).any():
-                    kept.append(Candidate(mark, stored_picture(turn(ink, found.turn)), found.turn))
+                    picture = stored_picture(turn(ink, found.turn))
+                    kept.append(Candidate(mark, picture, found.turn, found.strokes.get(mark.box)))
         return kept
 
     def describe(self, picture: Pixels, kind: Kind) -> Floats:
-        return views.stored_vectors(255 - to_gray(picture), kind)
+        ink = signature_ink(picture) if kind == "signature" else 255 - to_gray(picture)
+        return views.stored_vectors(ink, kind)
+
+    def describe_found(self, found: Candidate) -> Floats:
+        if found.mark.kind == "signature" and found.isolated is not None:
+            return views.stored_vectors(found.isolated, "signature")
+        return super().describe_found(found)
 
     def describe_query(self, crop: Pixels) -> QueryFeatures | None:
         gray = to_gray(crop)
@@ -83,7 +90,11 @@ class Learned(Voting):
             if _holds_most(boxed, ink) or found.score >= self.sure:
                 cuts.append(boxed)
         cuts = _distinct(cuts)
-        if kind == "stamp" and crop.ndim == 3:  # as it is stored, but a fax has the other inks too
+        if kind == "signature":
+            cuts = [signature_ink(crop), cuts[0]]
+        elif (
+            kind == "stamp" and crop.ndim == 3
+        ):  # as it is stored, but a fax has the other inks too
             ink = normalise_background(dominant_ink(crop))
             cuts = [*_distinct([ink]), *cuts]
         vectors = views.query_vectors([*cuts, *negative], kind)
@@ -94,9 +105,9 @@ class Learned(Voting):
         return ranking.towards_mean(examples) if kind == "signature" else examples
 
     def rank(
-        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+        self, examples: Sequence[Floats], weights: Floats, rows: Floats, scores: Floats
     ) -> Floats:
-        return ranking.rank(examples, wrong, rows, np.minimum(scores / self.sure, 1))
+        return ranking.rank(examples, weights, rows, np.minimum(scores / self.sure, 1))
 
 
 def _holds_most(part: Ink, ink: Ink) -> bool:

@@ -1,52 +1,71 @@
 """The first stage of detection: turns the detector's grid into boxes."""
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
 
-from inkdex.marks import KINDS, Box, Mark, size_of
+from inkdex.marks import KINDS, Box, Mark, Size, size_of
 from inkdex.methods import networks
-from inkdex.methods.learned.inputs import STRIDE, TILE, padded
+from inkdex.methods.learned.inputs import STRIDE, TILE, padded, sigmoid
 from inkdex.pixels import Floats, Ink, Pixels
 
 SAME_MARK = 0.4  # IoU from which two proposals of one kind are one mark
 WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
 VOTING = 0.6  # IoU from which a proposal helps to place the best one's edges
-FAX_SHARE = 0.4  # of the fax detector in the mean
+FAX_SHARE = 0.55  # of the fax detector in the mean
+DOUBT = (0.1, 0.65)  # scores between which a signature is shown to it
+CONTEXT = 128  # pixels of the page above that signature that it sees
+# Taught to pass over notes, the detector is shy of all handwriting. This puts its scores for
+# signatures on the scale of the other kinds'.
+SIGNATURE_SCALE = (0, 0.12, 0.27, 1), (0, 0.12, 0.4, 1)
 FAINTEST = 0.02  # score below which the grid holds only noise
 
 
 def proposals(ink: Ink, chroma: Pixels, min_score: float) -> list[Mark]:
     """The marks in an upright picture that is already at the detector's scale, best first."""
-    marks = []
-    for kind, cells in zip(KINDS, _grid(ink, chroma), strict=True):
-        scores = 1 / (1 + np.exp(-cells[0].clip(-30, 30)))
-        rows, columns = np.nonzero(scores >= FAINTEST)
-        shapes = cells[1:, rows, columns].T
-        centres = np.column_stack([columns, rows]) + 0.5 + shapes[:, :2]
-        halves = np.exp(shapes[:, 2:].clip(max=5)) / 2
-        corners = (np.hstack([centres - halves, centres + halves]) * STRIDE).clip(
-            0, size_of(ink) * 2
-        )
-        kept = suppress(corners, scores[rows, columns], max(min_score, FAINTEST))
-        marks += [Mark(kind, Box.between(edges), score) for edges, score in kept]
-    return sorted((mark for mark in marks if mark.box.area), key=lambda mark: -mark.score)
+    cells = networks.run("detector", padded(ink, TILE), padded(chroma, TILE // 2))[0]
+    grids = dict(zip(KINDS, cells.reshape(len(KINDS), 5, *cells.shape[1:]), strict=True))
+    if len(ink) > 4 * TILE and not chroma.any():
+        _ask_fax_detector(ink, grids["signature"])
+    marks = [
+        Mark(kind, box, float(np.interp(score, *SIGNATURE_SCALE)) if kind == "signature" else score)
+        for kind, grid in grids.items()
+        for box, score in _boxes(grid, size_of(ink), min_score)
+    ]
+    return sorted(marks, key=lambda mark: -mark.score)
 
 
-def _grid(ink: Ink, chroma: Pixels) -> Floats:
-    """(kinds, 5, rows, columns): a logit and a box for each cell.
+def _boxes(grid: Floats, size: Size, min_score: float) -> list[tuple[Box, float]]:
+    """From one kind's (5, rows, columns): a logit and a box for each cell."""
+    scores = sigmoid(grid[0])
+    rows, columns = np.nonzero(scores >= FAINTEST)
+    shapes = grid[1:, rows, columns].T
+    centres = np.column_stack([columns, rows]) + 0.5 + shapes[:, :2]
+    halves = np.exp(shapes[:, 2:].clip(max=5)) / 2
+    corners = (np.hstack([centres - halves, centres + halves]) * STRIDE).clip(0, size * 2)
+    kept = suppress(corners, scores[rows, columns], max(min_score, FAINTEST))
+    return [(box, score) for edges, score in kept if (box := Box.between(edges)).area]
 
-    On a page with no colour, it is the mean of two networks. The second knows only faxes and
-    1-bit scans, but has trained on them ten times as long.
+
+def _ask_fax_detector(ink: Ink, signatures: Floats) -> None:
+    """Average a second network into the rows of the grid that hold a doubtful signature.
+
+    It knows only pages with no colour, but tells their notes from their signatures better.
     """
-    batch = padded(ink, TILE)
-    cells = networks.run("detector", batch, padded(chroma, TILE // 2))[0]
-    grid: Floats = cells.reshape(len(KINDS), 5, *cells.shape[1:])
-    if chroma.any():
-        return grid
-    fax = networks.run("fax-detector", batch)[0]  # a logit for each kind, and one box for all
-    grid *= 1 - FAX_SHARE
-    grid[:, 0] += FAX_SHARE * fax[: len(KINDS)]
-    grid[:, 1:] += FAX_SHARE * fax[len(KINDS) :]
-    return grid
+    doubts = [box for box, score in _boxes(signatures, size_of(ink), DOUBT[0]) if score < DOUBT[1]]
+    if not doubts:
+        return
+    _, top, _, bottom = reduce(or_, doubts).corners
+    start = max(0, top - CONTEXT) // TILE * TILE
+    fax = networks.run("fax-detector", padded(ink[start : bottom + CONTEXT // 2], TILE))[0]
+    fax = fax[[KINDS.index("signature"), *range(len(KINDS), len(fax))]]  # one box for all kinds
+    rows = signatures[:, start // STRIDE :][:, : fax.shape[1]]
+    rows += FAX_SHARE * (fax - rows)
+
+
+def is_repeat(box: Box, better: Box) -> bool:
+    return box.iou(better) >= SAME_MARK or (box & better).area >= WITHIN * box.area
 
 
 def suppress(corners: Floats, scores: Floats, min_score: float) -> list[tuple[Floats, float]]:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkdex.methods.feedback import feedback_weights, nearest
+from inkdex.methods.feedback import nearest
 from inkdex.pixels import Floats, unit
 
 AUGMENTED = 150  # best rows that are averaged with their neighbours; the cost is their square
@@ -19,12 +19,9 @@ BLEND = 0.7  # share of the expanded query's similarity
 DOUBT = 0.4  # share of its similarity that the most doubtful mark loses
 
 
-def rank(
-    examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, clarity: Floats
-) -> Floats:
+def rank(examples: Sequence[Floats], weights: Floats, rows: Floats, clarity: Floats) -> Floats:
     """`clarity` runs from 0 to 1, where the detector was sure of the row's mark."""
-    weights = (1 - DOUBT * (1 - clarity)).astype(np.float32)
-    weights *= feedback_weights(np.inner, examples, wrong, rows)
+    weights = weights * (1 - DOUBT * (1 - clarity)).astype(np.float32)
     scores = nearest(np.inner, examples, rows) * weights
     best = np.argsort(-scores, kind="stable")[:AUGMENTED]
     augmented = rows.copy()

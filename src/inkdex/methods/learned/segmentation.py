@@ -1,54 +1,62 @@
-"""A second look at a signature under a stamp: its box is drawn again round its own strokes.
+"""A second look at a signature, at twice the detector's scale.
 
-The detector's cells are too coarse to tell where a signature ends among a seal and print.
+It draws the signature's strokes without the seal, print, rules and other hands that cross them.
+That gives a closer box, and a picture by which two people who share a seal do not match.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from inkdex.marks import Box, Mark, size_of
+from inkdex.marks import Box, size_of
 from inkdex.methods import networks
-from inkdex.methods.learned.inputs import box_plane, padded
-from inkdex.methods.learned.proposals import FAINTEST, suppress
-from inkdex.pixels import Floats, Ink, Pixels
+from inkdex.methods.ink import normalise_background
+from inkdex.methods.learned.inputs import segmenter_planes, sigmoid
+from inkdex.pixels import Floats, Ink, Pixels, to_gray
 
-WORTH_A_LOOK = 0.15  # least score of a proposal
-LIKELY_STAMP = 0.3  # least score of a stamp
-REACH = 0.5  # of a box's size on each side, in which its strokes are sought
-LEAST_REACH = 40  # pixels
-TILE = 32  # pixels; the segmenter halves its input five times
-ON = 0.4  # probability from which a row or column holds a stroke
-LEAST_AGREEMENT = 0.1  # IoU of the strokes with the proposal, below which it is doubted
+ON = 0.45  # probability from which a row or column holds a stroke
+GAIN = 1.2  # on the probabilities, so that hairlines are as dark as other strokes
+CLOSE_ENOUGH = 0.65  # IoU of the strokes with the box that was asked for, below which it asks again
+LEAST_AGREEMENT = 0.1  # the same, below which they are not that box's strokes
 
 
-def reboxed(ink: Ink, chroma: Pixels, marks: Sequence[Mark]) -> list[Mark]:
-    """Proposals that turn out to be parts of one signature become one."""
-    stamps = [m.box for m in marks if m.kind == "stamp" and m.score >= LIKELY_STAMP]
-    signatures = [mark for mark in marks if mark.kind == "signature"]
-    for number, mark in enumerate(signatures):
-        if mark.score >= WORTH_A_LOOK and any((mark.box & box).area for box in stamps):
-            signatures[number] = _round_its_strokes(ink, chroma, mark)
-    corners = np.reshape([mark.box.corners for mark in signatures], (-1, 4))
-    kept = suppress(corners, np.array([mark.score for mark in signatures]), FAINTEST)
-    others = [mark for mark in marks if mark.kind != "signature"]
-    return others + [Mark("signature", Box.between(edges), score) for edges, score in kept]
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    box: Box
+    ink: Ink
+    """What lies in the box, at the segmenter's scale."""
+    score: float
+    """The probability that they are a signature, and not other handwriting."""
 
 
-def _round_its_strokes(ink: Ink, chroma: Pixels, mark: Mark) -> Mark:
-    reach = mark.box.grown(*(max(REACH * side, LEAST_REACH) for side in (mark.box.w, mark.box.h)))
-    half = Box.between(np.divide(reach.corners, 2)) & Box(0, 0, *size_of(chroma))
-    window = Box(*(2 * edge for edge in half))
-    planes = padded(window.cut(ink), TILE), padded(half.cut(chroma), TILE // 2)
-    asked = box_plane(mark.box.moved(-window.x, -window.y), size_of(planes[0][0, 0]))
-    logits = networks.run("segmenter", *planes, asked[None, None])[0, 0, : half.h, : half.w]
-    strokes = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+def strokes_near(page: Pixels, box: Box) -> Strokes | None:
+    """Of the signature that a box roughly holds. None if no strokes are there."""
+    first = strokes_in(page, box)
+    if first is None or first.box.iou(box) >= CLOSE_ENOUGH:
+        return first
+    return strokes_in(page, first.box) or first
+
+
+def signature_ink(crop: Pixels) -> Ink:
+    """The strokes of the signature that fills a crop or, if none are found, all of its ink."""
+    found = strokes_in(crop, Box(0, 0, *size_of(crop)))
+    return found.ink if found else normalise_background(to_gray(crop))
+
+
+def strokes_in(picture: Pixels, box: Box) -> Strokes | None:
+    window, planes = segmenter_planes(picture, box)
+    batches = (np.atleast_3d(plane).transpose(2, 0, 1)[None] for plane in planes)
+    logits, verdict = networks.outputs("segmenter", *batches)
+    strokes = sigmoid(logits[0, 0])
     (left, right), (top, bottom) = (_span(strokes.max(axis)) for axis in (0, 1))
-    found = Box.between((2 * left, 2 * top, 2 * right, 2 * bottom)).moved(window.x, window.y)
-    if found.iou(mark.box) < LEAST_AGREEMENT:
-        return replace(mark, score=mark.score / 2)
-    return replace(mark, box=found)
+    seen = Box.between((left, top, right, bottom))
+    found = seen.reframed(size_of(strokes), (window.w, window.h)).moved(window.x, window.y)
+    found &= Box(0, 0, *size_of(picture))
+    if found.iou(box) < LEAST_AGREEMENT:
+        return None
+    ink = cv2.convertScaleAbs(seen.grown(2, 2).cut(strokes), alpha=255 * GAIN)
+    return Strokes(found, ink, sigmoid(verdict).item())
 
 
 def _span(profile: Floats) -> tuple[int, int]:

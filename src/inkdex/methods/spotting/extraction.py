@@ -10,7 +10,7 @@ from inkdex.marks import Box, size_of
 from inkdex.methods.published.binary import Components, binarise
 from inkdex.methods.spotting.points import Points, joined, sift_points
 from inkdex.methods.spotting.text import non_text
-from inkdex.pixels import Gray, Ink, fit, quantile, resize, rim, shrink
+from inkdex.pixels import Gray, Ink, Pixels, fit, quantile, resize, rim, shrink, to_gray
 
 SCAN_SIDE = 1600  # pixels on the long side, at most
 PHOTO_SIDE = (700, 1200)  # pixels on the long side, least and most
@@ -21,13 +21,29 @@ SCAN_CONTRAST, PHOTO_CONTRAST = 0.04, 0.025  # SIFT's default loses logos on clo
 CELL = 48  # pixels of the parts of a page that share its keypoints
 SURROUND = 8  # pixels around the ink in which keypoints count
 CONTEXT = 24  # pixels of the page around those, which their descriptors see
+PAPER_FORMATS = (11 / 8.5, 2**0.5, 13 / 8.5, 14 / 8.5)  # Letter, ISO, Folio and Legal; no camera's
 MID_TONES = 0.08  # share of an image in broad areas that are not paper, from which it is a photo
 
 
-def is_photo(page: Gray) -> bool:
+def is_scene(page: Pixels) -> bool:
+    """Whether a picture is a photograph of the world, and no cover, newsletter or shaded form."""
+    shape = max(page.shape[:2]) / min(page.shape[:2])
+    is_paper = any(abs(shape / usual - 1) < 0.015 for usual in PAPER_FORMATS)
+    return is_photo(page) and not (is_paper and plain_share(page) > 0.5)
+
+
+def plain_share(picture: Pixels) -> float:
+    """The share of a picture that is light like paper, or of one even tone."""
+    small, near = to_gray(fit(picture, 256)), np.ones((3, 3), np.uint8)
+    lightest = cv2.dilate(small, near)
+    even = lightest - cv2.erode(small, near) <= 1
+    return float(np.mean(even | (lightest > 0.85 * max(quantile(small, 0.95), 128))))
+
+
+def is_photo(page: Pixels) -> bool:
     """Whether much of a page is neither paper nor ink, as a scan of print nearly all is."""
     step = max(1, max(page.shape) // 160)
-    sample = np.ascontiguousarray(page[::step, ::step])
+    sample = to_gray(np.ascontiguousarray(page[::step, ::step]))
     # The lightest gray nearby, so that a shadow on a photographed letter is still paper.
     paper = np.maximum(
         cv2.dilate(sample, np.ones((31, 31), np.uint8)), 0.6 * quantile(sample, 0.95)

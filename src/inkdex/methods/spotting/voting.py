@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkdex.methods.interface import Method
-from inkdex.methods.spotting.extraction import Extractor, is_photo
+from inkdex.methods.spotting.extraction import Extractor, is_scene
 from inkdex.methods.spotting.geometry import MOST_PAIRS, Spot, apart, crowds, nearest, placed
 from inkdex.methods.spotting.points import Points
 from inkdex.pixels import Floats, Gray
@@ -40,7 +40,7 @@ class Voting(Method):
     _extractor = Extractor(detail=1.5)
 
     def extract(self, page: Gray) -> Points | None:
-        return self._extractor.of_photo(page) if is_photo(page) else None
+        return self._extractor.of_photo(page) if is_scene(page) else None
 
     def references(self, crop: Gray) -> list[Points]:
         views = [self._extractor.of_crop(crop, slant) for slant in SLANTS]

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkdex.marks import Mark
 from inkdex.methods.classifiers import nearest_neighbour
-from inkdex.methods.feedback import with_feedback
+from inkdex.methods.feedback import nearest
 from inkdex.methods.interface import Thresholds
 from inkdex.methods.published.gsc.blocks import find_blocks
 from inkdex.methods.published.gsc.features import BITS, gsc_bits
@@ -42,11 +42,11 @@ class Gsc(Recogniser):
         return np.asarray(0.5 + queries @ rows.T / 2)
 
     def rank(
-        self, examples: Sequence[Floats], wrong: Sequence[Floats], rows: Floats, scores: Floats
+        self, examples: Sequence[Floats], weights: Floats, rows: Floats, scores: Floats
     ) -> Floats:
         """Query expansion: add the best hit to the query, and rank by the nearer of the two."""
-        first = with_feedback(self.similarity, examples, wrong, rows)
-        expanded = with_feedback(self.similarity, [rows[first.argmax(), None]], wrong, rows)
+        first = nearest(self.similarity, examples, rows) * weights
+        expanded = self.similarity(rows[first.argmax(), None], rows)[0] * weights
         # Without the cap, a best hit that is no match would make matches of its own copies.
         return np.asarray(np.maximum(first, expanded.clip(max=first.max() - TIE)))
 
