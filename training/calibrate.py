@@ -33,13 +33,14 @@ COPIES = 6  # of each signer, from a set of cut-out signatures
 FALSE_ALARM_COST = 1  # points of F1 that are given for each point of false alarms
 # In a search that has no details to check. At the full cost, it would miss a third of the copies.
 UNCHECKED_COST = 0.25
+PAIR_COST = 0.5  # for a checked pair. At the full cost, two near-twin seals would decide the level.
 LEVELS = np.arange(0.2, 0.96, 0.01).round(2).tolist()
 WEIGHTS, CORRELATIONS = (0.3, 0.4, 0.5, 0.6, 0.7), np.arange(0.2, 0.56, 0.02).round(2).tolist()
 AGREEING = 0.5  # correlation from which a "stranger" may be a copy that has no label
 CERTAIN_MARGIN = 1 / 3  # of the way to 1, from the score that one stranger in a hundred reaches
 # A normal tail's rise per tenfold goes with 1 / sqrt(log n). This is from 200 marks to 200,000.
 THINNING = 0.66
-FORGONE = 0.03  # share of the agreeing copies that score too low to be checked
+FORGONE = 0.01  # share of the agreeing copies that score too low to be checked
 Scores = Callable[[Thresholds, Trial], Floats]
 
 
@@ -103,7 +104,7 @@ def fit(sets: Sequence[Trials], limits: Thresholds) -> Thresholds:
         )
         limits = best(options, searched, FALSE_ALARM_COST)
         # With the check in place, a lone pair can be trusted from a lower similarity.
-        limits = best((replace(limits, name=level) for level in levels), paired, FALSE_ALARM_COST)
+        limits = best((replace(limits, name=level) for level in levels), paired, PAIR_COST)
     return replace(limits, crowding=_crowding(sets, limits))
 
 

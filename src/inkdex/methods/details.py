@@ -16,7 +16,9 @@ from inkdex.marks import Kind, Size, size_of
 from inkdex.methods.ink import gray_for, is_dark_around, normalise_background
 from inkdex.pixels import VISIBLE_INK, Floats, Gray, Ink, Pixels, from_png, rescale
 
-SIDE = 160  # pixels, as the geometric mean of a mark's sides; a seal's lettering stays legible
+# Pixels, as the geometric mean of a mark's sides. A seal's lettering must stay legible. At that
+# size, the hatching of a logo differs from one fax to the next.
+STAMP_SIDE, SIDE = 160, 104
 LONGEST = 440  # pixels on a picture's long side
 WINDOW = (15, 15)  # pixels over which contrast is normalised
 FAINT = 0.15  # share of the strongest contrast below which a region counts less
@@ -47,7 +49,7 @@ def details_of(picture: Pixels, kind: Kind) -> list[Details]:
     """As the picture is, and as its negative too if it may be light on dark."""
     gray = gray_for(picture, kind)
     views = [gray, 255 - gray] if is_dark_around(gray) else [gray]
-    return [_details(view, STAMP_KEYPOINTS if kind == "stamp" else KEYPOINTS) for view in views]
+    return [_details(view, kind) for view in views]
 
 
 @lru_cache(CACHED)
@@ -64,7 +66,7 @@ def correlation(ours: list[Details], theirs: list[Details]) -> float:
 
 def registration(example: Ink, copy: Ink) -> tuple[Floats, float] | None:
     """The affine map, (3, 3), from the example's pixels to the copy's, and their correlation."""
-    ours, theirs = (_details(255 - ink, STAMP_KEYPOINTS) for ink in (example, copy))
+    ours, theirs = (_details(255 - ink, "stamp") for ink in (example, copy))
     if (move := _aligned(ours, theirs)) is None:
         return None
     into = scaling(size_of(example), size_of(ours.contrast))
@@ -78,8 +80,9 @@ def scaling(old: Size, new: Size) -> Floats:
     return np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])
 
 
-def _details(gray: Gray, keypoints: int) -> Details:
-    soft = cv2.GaussianBlur(rescale(gray, _scale(gray)).astype(np.float32), (0, 0), 0.7)
+def _details(gray: Gray, kind: Kind) -> Details:
+    side, keypoints = (STAMP_SIDE, STAMP_KEYPOINTS) if kind == "stamp" else (SIDE, KEYPOINTS)
+    soft = cv2.GaussianBlur(rescale(gray, _scale(gray, side)).astype(np.float32), (0, 0), 0.7)
     detail = soft - cv2.blur(soft, WINDOW)
     deviation = np.sqrt(np.abs(cv2.blur(detail * detail, WINDOW)))
     detail /= deviation + max(2, FAINT * deviation.max())
@@ -91,12 +94,12 @@ def _details(gray: Gray, keypoints: int) -> Details:
     return Details(contrast, cv2.cornerMinEigenVal(detail, 9), places, angles, descriptors)
 
 
-def _scale(gray: Gray) -> float:
+def _scale(gray: Gray, side: int) -> float:
     """From the ink's second moments, which neither a margin nor a tilt changes."""
     moments = cv2.moments((normalise_background(gray) > VISIBLE_INK).view(np.uint8))
     spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]])
     short, long = np.sqrt(12 * np.linalg.eigvalsh(spread / max(1, moments["m00"])).clip(1))
-    return float(min(SIDE / np.sqrt(short * long), 2.2 * SIDE / long, LONGEST / max(gray.shape)))
+    return float(min(side / np.sqrt(short * long), 2.2 * side / long, LONGEST / max(gray.shape)))
 
 
 def _correlation(ours: Details, theirs: Details, move: Floats | None) -> float:

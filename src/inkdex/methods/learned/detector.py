@@ -87,10 +87,10 @@ def find_marks(page: Pixels, min_score: float) -> Detection:
     degrees = _turn_of(view.ink)
     upright, ink = turn(page, degrees), turn(view.ink, degrees)
     x, y, w, h = view.region.turned(size_of(page), degrees)
-    # A weaker proposal can still win its place as the usual kind, or gain by the second look.
+    # A weaker proposal can still win its place as the usual kind.
     found = proposals(ink, page_chroma(turn(view.image, degrees)), min_score / USUAL_PLACE)
     found = [replace(m, box=m.box.reframed(size_of(ink), (w, h)).moved(x, y)) for m in found]
-    found, strokes = _looked_at_again(upright, found)
+    found, strokes = _looked_at_again(upright, found, max(min_score, WORTH_A_LOOK))
     back = partial(Box.turned, frame=size_of(upright), degrees=-degrees)
     top = y + extent(ink).y * h // len(ink)
     marks = [replace(mark, box=back(mark.box)) for mark in _settle_kinds(found, top, y + h)]
@@ -139,12 +139,14 @@ def locate(ink: Ink) -> Mark | None:
     return max(placed, key=lambda mark: mark.score * mark.box.iou(content), default=None)
 
 
-def _looked_at_again(page: Pixels, marks: list[Mark]) -> tuple[list[Mark], dict[Box, Ink]]:
+def _looked_at_again(
+    page: Pixels, marks: list[Mark], least: float
+) -> tuple[list[Mark], dict[Box, Ink]]:
     """Signatures are boxed and scored anew. Proposals that are parts of one become one."""
     kept: list[Mark] = []
     strokes: dict[Box, Ink] = {}
     for mark in marks:
-        if mark.kind == "signature" and mark.score >= WORTH_A_LOOK and mark.box.area:
+        if mark.kind == "signature" and mark.score >= least and mark.box.area:
             trust = _trust_in_strokes(mark, marks)
             if found := (strokes_near if trust == 1 else strokes_in)(page, mark.box):
                 corners = np.average([mark.box.corners, found.box.corners], 0, (1 - trust, trust))

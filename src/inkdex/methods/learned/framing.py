@@ -73,10 +73,23 @@ def _letter_heights(image: Pixels) -> Floats:
     """Of the blobs that are shaped like letters or words and have about the commonest height."""
     gray = to_gray(rescale(image, min(1, (MEASURED_PIXELS / np.prod(size_of(image))) ** 0.5)))
     ink = cv2.threshold(gray, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    _, _, widths, heights, areas = np.asarray(cv2.connectedComponentsWithStats(ink)[2])[1:].T
+    widths, heights, areas = _blob_sizes(ink)
     heights = heights[(heights > 3) & (widths < 8 * heights) & (areas > 0.2 * widths * heights)]
     if len(heights):
         # Weighted by height, or specks and the dots of a halftone would outvote the letters.
         median = np.quantile(heights, 0.5, weights=heights, method="inverted_cdf")
         heights = heights[np.abs(np.log(heights / median)) < 0.4]
     return np.asarray(heights * len(image) / len(gray))
+
+
+def _blob_sizes(ink: Ink) -> tuple[Floats, Floats, Floats]:
+    """Widths, heights and areas. OpenCV's statistics visit every pixel, and most are paper."""
+    count, labels = cv2.connectedComponents(ink)
+    places = np.flatnonzero(ink.view(bool))
+    owners, spans = np.asarray(labels).ravel()[places], []
+    for coordinates in np.divmod(places, ink.shape[1])[::-1]:
+        low, high = np.full(count, ink.size), np.zeros(count, int)
+        np.minimum.at(low, owners, coordinates)
+        np.maximum.at(high, owners, coordinates)
+        spans.append((high - low + 1)[1:])
+    return spans[0], spans[1], np.bincount(owners, minlength=count)[1:]

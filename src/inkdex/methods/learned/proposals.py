@@ -8,28 +8,31 @@ import numpy as np
 from inkdex.marks import KINDS, Box, Mark, Size, size_of
 from inkdex.methods import networks
 from inkdex.methods.learned.inputs import STRIDE, TILE, padded, sigmoid
-from inkdex.pixels import Floats, Ink, Pixels
+from inkdex.pixels import VISIBLE_INK, Floats, Ink, Pixels
 
 SAME_MARK = 0.4  # IoU from which two proposals of one kind are one mark
 WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
 VOTING = 0.6  # IoU from which a proposal helps to place the best one's edges
 FAX_SHARE = 0.55  # of the fax detector in the mean
 DOUBT = (0.1, 0.65)  # scores between which a signature is shown to it
-CONTEXT = 128  # pixels of the page above that signature that it sees
-# Taught to pass over notes, the detector is shy of all handwriting. This puts its scores for
-# signatures on the scale of the other kinds'.
-SIGNATURE_SCALE = (0, 0.12, 0.27, 1), (0, 0.12, 0.4, 1)
+CONTEXT = 192  # pixels of the page above that signature that it sees
+# From the network's scores to those shown, so that one level is sure for every kind. Having learned
+# to pass over notes, it is shy of all handwriting.
+SCALES = dict.fromkeys(KINDS, ((0, 0.24, 0.45, 1), (0, 0.24, 0.4, 1)))
+SCALES["signature"] = (0, 0.12, 0.27, 1), (0, 0.12, 0.4, 1)
 FAINTEST = 0.02  # score below which the grid holds only noise
 
 
 def proposals(ink: Ink, chroma: Pixels, min_score: float) -> list[Mark]:
     """The marks in an upright picture that is already at the detector's scale, best first."""
+    if (width := ink.shape[1] // TILE * TILE) and ink[:, width - 1 :].max() < VISIBLE_INK:
+        ink, chroma = ink[:, :width], chroma[:, : width // 2]  # a bare margin is not worth a tile
     cells = networks.run("detector", padded(ink, TILE), padded(chroma, TILE // 2))[0]
     grids = dict(zip(KINDS, cells.reshape(len(KINDS), 5, *cells.shape[1:]), strict=True))
     if len(ink) > 4 * TILE and not chroma.any():
         _ask_fax_detector(ink, grids["signature"])
     marks = [
-        Mark(kind, box, float(np.interp(score, *SIGNATURE_SCALE)) if kind == "signature" else score)
+        Mark(kind, box, float(np.interp(score, *SCALES[kind])))
         for kind, grid in grids.items()
         for box, score in _boxes(grid, size_of(ink), min_score)
     ]
@@ -39,7 +42,9 @@ def proposals(ink: Ink, chroma: Pixels, min_score: float) -> list[Mark]:
 def _boxes(grid: Floats, size: Size, min_score: float) -> list[tuple[Box, float]]:
     """From one kind's (5, rows, columns): a logit and a box for each cell."""
     scores = sigmoid(grid[0])
-    rows, columns = np.nonzero(scores >= FAINTEST)
+    if scores.max() < min_score:
+        return []
+    rows, columns = np.nonzero(scores >= max(FAINTEST, min_score / 3))
     shapes = grid[1:, rows, columns].T
     centres = np.column_stack([columns, rows]) + 0.5 + shapes[:, :2]
     halves = np.exp(shapes[:, 2:].clip(max=5)) / 2

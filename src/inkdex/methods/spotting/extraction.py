@@ -22,6 +22,7 @@ CELL = 48  # pixels of the parts of a page that share its keypoints
 SURROUND = 8  # pixels around the ink in which keypoints count
 CONTEXT = 24  # pixels of the page around those, which their descriptors see
 PAPER_FORMATS = (11 / 8.5, 2**0.5, 13 / 8.5, 14 / 8.5)  # Letter, ISO, Folio and Legal; no camera's
+SMALLEST_SCAN = 1000  # pixels on the long side of a page
 MID_TONES = 0.08  # share of an image in broad areas that are not paper, from which it is a photo
 
 
@@ -29,7 +30,8 @@ def is_scene(page: Pixels) -> bool:
     """Whether a picture is a photograph of the world, and no cover, newsletter or shaded form."""
     shape = max(page.shape[:2]) / min(page.shape[:2])
     is_paper = any(abs(shape / usual - 1) < 0.015 for usual in PAPER_FORMATS)
-    return is_photo(page) and not (is_paper and plain_share(page) > 0.5)
+    most_plain = 0.5 if is_paper else 0.75 if max(page.shape) > SMALLEST_SCAN else 1
+    return is_photo(page) and plain_share(page) <= most_plain
 
 
 def plain_share(picture: Pixels) -> float:
