@@ -33,6 +33,7 @@ COPIES = 6  # of each signer, from a set of cut-out signatures
 FALSE_ALARM_COST = 1  # points of F1 that are given for each point of false alarms
 # In a search that has no details to check. At the full cost, it would miss a third of the copies.
 UNCHECKED_COST = 0.25
+WRONG_NAME_COST = 2  # for a lone pair that has none: a wrong name is far worse than no name
 PAIR_COST = 0.5  # for a checked pair. At the full cost, two near-twin seals would decide the level.
 LEVELS = np.arange(0.2, 0.96, 0.01).round(2).tolist()
 WEIGHTS, CORRELATIONS = (0.3, 0.4, 0.5, 0.6, 0.7), np.arange(0.2, 0.56, 0.02).round(2).tolist()
@@ -93,7 +94,7 @@ def fit(sets: Sequence[Trials], limits: Thresholds) -> Thresholds:
 
     levels = [level for level in LEVELS if level > limits.doubt]
     # Where details are checked, that is what stops false alarms.
-    costs = (0, 0) if limits.detail_weight else (UNCHECKED_COST, FALSE_ALARM_COST)
+    costs = (0, 0) if limits.detail_weight else (UNCHECKED_COST, WRONG_NAME_COST)
     limits = best((replace(limits, match=level, certain=0) for level in levels), searched, costs[0])
     limits = best((replace(limits, name=level) for level in levels), paired, costs[1])
     if limits.detail_weight:

@@ -28,10 +28,11 @@ STEPS = {"office": 1, "seals": 1, "staver": 3, "tobacco800": 6}  # every so many
 FAINTEST = 0.1
 # Shares of the pages on which a false mark may count, and a page's marks be counted too high.
 # Generated pages are crowded with look-alikes: at one level, about eight times as many have one,
-# and 25 times as many have handwriting that passes for a signature.
+# and 25 times as many have handwriting that passes for a signature. True stamps score far above
+# their level, so it can be stricter.
 FALSE_PASSES = {
-    "real": dict.fromkeys(KINDS, 0.02),
-    "generated": {"logo": 0.15, "signature": 0.5, "stamp": 0.15},
+    "real": {"logo": 0.02, "signature": 0.02, "stamp": 0.005},
+    "generated": {"logo": 0.15, "signature": 0.5, "stamp": 0.04},
 }
 Pages = Iterable[tuple[Pixels, Scene]]
 

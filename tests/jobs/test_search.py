@@ -85,12 +85,9 @@ def test_feedback_ranks_again(archive):
     other = next(hit for hit in hits if hit.path.name == "b2.png")
     taught = archive.search(crop("logo", 2), right=[other.mark])
     assert matched(taught) == ALPHA | {"b1.pdf", "b2.png"}
-    copy = next(hit for hit in taught if hit.path.name == "b1.pdf")
-    before = {hit.mark: hit.score for hit in hits}
     corrected = archive.search(crop("logo", 2), top=6, kind="logo", wrong=[other.mark])
-    after = {hit.mark: hit.score for hit in corrected}
-    assert after[copy.mark] < 0.5 * before[copy.mark]
-    assert after[hits[0].mark] == pytest.approx(hits[0].score, abs=0.02)
+    assert other.mark not in [hit.mark for hit in corrected[:5]]
+    assert corrected[0].score == pytest.approx(hits[0].score, abs=0.02)
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_an_example_that_is_cut_short_excuses_no_edit(fresh):
         ("Alpha", "logo", 2, "consistent"),
         ("Paid", "stamp", 1, "consistent"),
         ("Treasurer", "signature", 1, "alike"),
-        ("Alpha", "logo", 3, "absent"),
+        ("Alpha", "logo", 4, "absent"),
     ],
 )
 def test_a_crop_is_judged_as_one_mark(archive, name, kind, number, verdict):

@@ -72,11 +72,16 @@ def test_a_right_mark_leaves_the_name_that_it_had(own, letters):
 
 
 def test_what_is_not_a_mark_shows_nowhere_even_in_a_later_copy(own, letters, tmp_path):
+    def is_copy(mark):
+        return mark.path.name in ("c1.png", "c2.png")
+
+    (dismissed,) = (mark.box for mark in own.marks([logo_on(own, "c1.png")]))
     own.decide(logo_on(own, "c1.png"), "not a mark")
     own.index(shutil.copy(letters / "c1.png", tmp_path / "c2.png"))
     assert matched(own.search(crop("logo", 5))) == set()
     assert [one for one in own.review() if one.mark.kind == "logo"] == []
-    assert [group.name for group in own.discover(kind="logo", min_pages=1)] == ["Alpha", "Beta"]
+    grouped = [mark for group in own.discover(min_pages=1) for mark in group.marks]
+    assert grouped and not any(mark.box.iou(dismissed) > 0.5 for mark in grouped if is_copy(mark))
     assert own.identify(letters / "c1.png", kind="logo")[0].strangers == []
 
 

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from inkdex.methods import load_method
 from inkdex.methods.details import correlation, details_of, registration
 from inkdex.methods.ink import dominant_ink
 from inkdex.pixels import rescale, to_gray, turn
@@ -44,7 +45,9 @@ def test_a_turned_and_scaled_seal_agrees_and_other_words_do_not(angle, scale):
         for words in (COUNTY, "FIRST NATIONAL TRUST * SAFE *")
     )
     assert agreement(example, same, "stamp") > 0.7
-    assert agreement(example, other, "stamp") < 0.45
+    assert (
+        agreement(example, other, "stamp") < load_method("learned").thresholds["stamp"].correlation
+    )
 
 
 def test_a_colour_seal_under_a_signature_agrees_with_its_fax():

@@ -15,7 +15,7 @@ from inkdex.jobs.workspace import Workspace
 from inkdex.locations import Location, PathLike
 from inkdex.marks import Box, Kind, Size
 from inkdex.matching import verification
-from inkdex.matching.evidence import Evidence, Sighting, certain_marks, tally
+from inkdex.matching.evidence import Evidence, Sighting, certain_marks, one_for_each_place, tally
 from inkdex.matching.verification import Outcome, Verdict, judge_document, judge_page
 from inkdex.methods import load_method, require_marks
 from inkdex.methods.comparison import Comparison
@@ -95,8 +95,11 @@ def _inspect(method_name: str, demand: Demand, source: Source | None, page: Page
         marks = record.marks
     else:
         marks = describe_marks(method_name, page)
-    certain = certain_marks(method, (one.mark for one in marks if one.mark.kind in demand.counts))
-    sightings = [Sighting.on(source, page, one) for one in marks if one.mark in certain]
+    wanted = one_for_each_place(one.mark for one in marks if one.mark.kind in demand.counts)
+    certain = certain_marks(method, wanted)
+    sightings = [
+        Sighting.on(source, page, one, one.mark in certain) for one in marks if one.mark in wanted
+    ]
     fields = source.signature_fields() if source and page.number == 1 else ()
     return _Inspected(page.size, outcomes, sightings, fields)
 

@@ -18,7 +18,7 @@ from inkdex.matching.ranking import rank_marks
 from inkdex.store.records import StoredMark
 from inkdex.store.vectors import Shortlist
 
-CLEAR_ENOUGH = 0.6  # share of the method's sure score; recurring makes a doubtful mark likelier
+CLEAR_ENOUGH = 0.7  # share of the method's sure score; recurring makes a doubtful mark likelier
 LONE_SEARCHES = 300  # marks without such a neighbour that are searched for, to find turned copies
 
 
@@ -49,6 +49,7 @@ class _Seed:
     score: float
     """Against its nearest neighbour."""
     recurs: bool
+    is_sure: bool
 
 
 def cluster(index: Index) -> list[Cluster]:
@@ -66,13 +67,13 @@ def cluster(index: Index) -> list[Cluster]:
         if 2 * len(taken.intersection(found.marks)) < len(found.marks):
             clusters.append(found)
             taken.update(found.marks)
-    alone = sorted((seed for seed in seeds if seed.mark not in taken), key=lambda seed: seed.mark)
+    alone = sorted((s for s in seeds if s.is_sure and s.mark not in taken), key=lambda s: s.mark)
     return clusters + [Cluster(seed.kind, 1, [seed.mark]) for seed in alone]
 
 
 def _proposed(index: Index, seeds: list[_Seed], feedback: StoredFeedback) -> Iterator[Cluster]:
     """Search from each seed that no earlier search has matched."""
-    lone = sorted((seed for seed in seeds if not seed.recurs), key=lambda s: s.kind != "stamp")
+    lone = sorted((s for s in seeds if s.is_sure and not s.recurs), key=lambda s: s.kind != "stamp")
     matched: set[int] = set()
     leaders: set[int] = set()
     searched = [*(seed for seed in seeds if seed.recurs), *lone[:LONE_SEARCHES]]
@@ -105,7 +106,7 @@ def _seeds(index: Index) -> Iterator[_Seed]:
                 similarity = method.similarity(marks.rows[n, None], vectors[neighbour]).max()
                 score = pair_score(method, kind, similarity, marks.scores[n])
             recurs = same_mark(method, kind, score, among=among)
-            yield _Seed(int(marks.marks[n]), kind, score, recurs)
+            yield _Seed(int(marks.marks[n]), kind, score, recurs, marks.scores[n] >= method.sure)
 
 
 def _matches(index: Index, sample: Sample, request: Request) -> Shortlist:

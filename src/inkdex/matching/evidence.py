@@ -65,14 +65,17 @@ class Sighting:
     """Gray levels between its paper and its darkest ink."""
     is_type: bool
     """Whether the PDF sets it in type."""
+    is_certain: bool
 
     @classmethod
-    def on(cls, source: Source | None, page: Page, record: MarkRecord) -> "Sighting":
+    def on(
+        cls, source: Source | None, page: Page, record: MarkRecord, is_certain: bool
+    ) -> "Sighting":
         box = record.mark.box
         crop = to_gray(box.reframed(page.size, size_of(page.image)).grown(1, 1).cut(page.image))
         contrast = quantile(crop, 0.9) - quantile(crop, 0.02)
         is_type = source is not None and _is_type(source, page.number, box)
-        return cls(page.number, page.size, record, contrast, is_type)
+        return cls(page.number, page.size, record, contrast, is_type, is_certain)
 
     def shows_through_as(self, other: "Sighting") -> bool:
         """Whether the other is this mark seen from the back of the sheet: mirrored, and fainter."""
@@ -165,7 +168,10 @@ def tally(
     unseen = {_signer(field) for field in signed} - by_signer.keys()
     people = [signer for signer in unseen if not is_service(signer)]
     outside = []
-    for one in _without_show_through([one for one in sightings if one.record.mark.kind == kind]):
+    # A service's certificate says that people signed in script, so a doubtful script is one.
+    vouched = any(is_service(field.signer) for field in signed)
+    own = [one for one in sightings if one.record.mark.kind == kind and (one.is_certain or vouched)]
+    for one in _without_show_through(own):
         if block := block_of(one.page, one.record.mark.box, fields):
             if block in signed:
                 by_signer[_signer(block)].append(one)

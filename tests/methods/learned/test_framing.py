@@ -27,7 +27,7 @@ def assert_found(image, truth):
 
 @pytest.mark.parametrize("suffix", [".png", ".jpg"])
 def test_a_letter_on_an_a0_sheet(tmp_path, suffix):
-    sheet, truth = placed((4967, 7022), (known("a1.png"), 900, 1500))
+    sheet, truth = placed((4967, 7022), (known("c1.png"), 900, 1500))
     assert_found(save(tmp_path / f"a0{suffix}", sheet), truth)
 
 
@@ -42,7 +42,7 @@ def test_a_long_strip(tmp_path):
 
 
 def test_a_card_scanned_by_itself():
-    letter = known("a1.png")
+    letter = known("c1.png")
     card = np.vstack([letter.image[300:520, 80:700], letter.image[1230:1440, 80:700]])
     box = letter.boxes["signature"].moved(-80, 220 - 1230)
     large = rescale(card, 3)

@@ -9,6 +9,7 @@ from inkdex.methods.learned.segmentation import strokes_in
 from inkdex.pixels import fit, to_rgb, trim
 from inkdex.synthetic import drawing
 from inkdex.synthetic.letters import design
+from inkdex.synthetic.supplies import Supplies
 
 RED, BLUE = (200, 30, 40), (30, 50, 160)
 
@@ -19,9 +20,10 @@ def sealed(signer):
     signature = fit(trim(design("signature", signer)), 260)
     box = Box(240, 170, *size_of(signature))
     drawing.lay(pen, signature, box.x, box.y)
-    for radius, width in ((110, 4), (75, 2)):
+    words = "COUNTY REGISTRY OF DEEDS AND WILLS *"
+    drawing.lay(pad, drawing.ring_text(words, Supplies().text_fonts[0], 240, 92, 22), 110, 80)
+    for radius, width in ((110, 3), (75, 1)):
         cv2.circle(pad, (230, 200), radius, 255, width, cv2.LINE_AA)
-    cv2.putText(pad, "REGISTRY", (168, 208), cv2.FONT_HERSHEY_DUPLEX, 0.8, 255, 2, cv2.LINE_AA)
     red, blue = (
         1 - to_rgb(ink) / 255 * (1 - np.divide(c, 255)) for ink, c in ((pad, RED), (pen, BLUE))
     )

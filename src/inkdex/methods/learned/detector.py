@@ -49,6 +49,7 @@ USUAL_SIDE, LONGEST = 68, 260  # pixels of a lone mark: its sides' geometric mea
 # Pixels of bare paper above, below and beside a lone mark. Near a page's top or corner, the
 # detector would take anything for a logo.
 ABOVE, BELOW, BESIDE = 128, 48, 64
+LONE_STAMP = 1.3  # factor in its favour, since it is shown without its colour and its place
 WHOLE = 0.5  # IoU of a mark's box with all of a picture's ink, from which the picture is that mark
 LARGEST_CUT_OUT = 1000  # pixels on the long side of a logo or stamp that could pass for a cover
 LEAST_LONE_SCORE = 0.16  # of such a mark; its square root is reported, as nothing else is there
@@ -136,7 +137,11 @@ def locate(ink: Ink) -> Mark | None:
         for mark in marks
         if (box := mark.box.moved(-BESIDE, -ABOVE).grown(1, 1) & Box(0, 0, *size_of(small))).area
     ]
-    return max(placed, key=lambda mark: mark.score * mark.box.iou(content), default=None)
+
+    def fit(mark: Mark) -> float:
+        return mark.score * mark.box.iou(content) * (LONE_STAMP if mark.kind == "stamp" else 1)
+
+    return max(placed, key=fit, default=None)
 
 
 def _looked_at_again(

@@ -25,7 +25,7 @@ from inkdex.methods.spotting.extraction import is_scene
 from inkdex.methods.spotting.voting import Voting
 from inkdex.pixels import Floats, Ink, Pixels, to_gray, turn
 
-DOUBTFUL = 0.24  # least score of a candidate; a missed mark is lost for good
+DOUBTFUL = 0.21  # least score of a candidate; a missed mark is lost for good
 MOST_CANDIDATES = 12  # doubtful ones stop here; sure ones never do
 SAME_PLACE = 0.7  # IoU from which two candidates would give the same picture
 MARGIN = 0.0025  # of the page's long side, added round a box since its edges are coarse

@@ -19,7 +19,7 @@ CONTEXT = 192  # pixels of the page above that signature that it sees
 # From the network's scores to those shown, so that one level is sure for every kind. Having learned
 # to pass over notes, it is shy of all handwriting.
 SCALES = dict.fromkeys(KINDS, ((0, 0.24, 0.45, 1), (0, 0.24, 0.4, 1)))
-SCALES["signature"] = (0, 0.12, 0.27, 1), (0, 0.12, 0.4, 1)
+SCALES["signature"] = (0, 0.1, 0.23, 1), (0, 0.1, 0.4, 1)
 FAINTEST = 0.02  # score below which the grid holds only noise
 
 
