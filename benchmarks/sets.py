@@ -7,7 +7,9 @@ import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from inkdex import KINDS
 from inkdex.jobs.evaluate.labels import Label, LabelledSet, read_set
 from inkdex.pixels import Gray
 from inkdex.reading.documents import read_page
@@ -34,7 +36,15 @@ class Shared:
         return self.folder / "data" / name / "pages"
 
     def labelled(self, name: str) -> LabelledSet:
-        return read_set(self.folder / "data" / name)
+        """Without the marks of other kinds, such as initials, which some sets box too."""
+        folder = self.folder / "data" / name
+        header, *rows = (folder / "marks.csv").read_text(encoding="utf-8").splitlines()
+        with TemporaryDirectory() as scratch:
+            kept = [header, *(row for row in rows if row.split(",")[1] in KINDS)]
+            Path(scratch, "marks.csv").write_text("\n".join(kept), encoding="utf-8")
+            for part in ("pages", "pages.csv"):
+                Path(scratch, part).symlink_to(folder / part)
+            return read_set(Path(scratch))
 
     def val(self, name: str) -> LabelledSet:
         whole = self.labelled(name)

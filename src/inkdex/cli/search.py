@@ -2,11 +2,8 @@
 
 import shlex
 import sys
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
@@ -15,10 +12,6 @@ from inkdex import DEFAULT_METHOD, Box, Hit, Kind
 from inkdex.cli import options, output
 from inkdex.cli.output import counted, say, show, shown
 from inkdex.cli.results import print_batch
-
-T = TypeVar("T")
-U = TypeVar("U")
-SEARCH_THREADS = 2  # one describes its query while the other ranks
 
 
 @click.command
@@ -86,31 +79,23 @@ def search(
             "--right and --wrong judge the hits of one query. Give one, or --pool them."
         )
     every: list[Hit] = []
-
-    def hits_for(group: Sequence[str]) -> list[Hit] | inkdex.InkdexError:
-        try:
-            return archive.search(
-                group,
-                name=name,
-                top=top,
-                kind=kind,
-                page=page,
-                box=box,
-                right=right,
-                wrong=wrong,
-                folder=folder,
-            )
-        except (inkdex.UnreadableError, inkdex.NoMarkError) as error:
-            return error
-
-    with (
-        output.working("Updating the index", index, method, password) as archive,
-        closing(_in_threads(hits_for, groups)) as answers,
-    ):
+    with output.working("Updating the index", index, method, password) as archive:
         refused, unmatched = 0, False
-        for group, hits in zip(groups, answers, strict=True):
-            if isinstance(hits, inkdex.InkdexError):
-                say(str(hits))
+        for group in groups:
+            try:
+                hits = archive.search(
+                    group,
+                    name=name,
+                    top=top,
+                    kind=kind,
+                    page=page,
+                    box=box,
+                    right=right,
+                    wrong=wrong,
+                    folder=folder,
+                )
+            except (inkdex.UnreadableError, inkdex.NoMarkError) as error:
+                say(str(error))
                 refused += 1
                 continue
             if json:
@@ -130,13 +115,6 @@ def search(
         inkdex.write_hits(csv, every)
     if refused:
         raise click.exceptions.Exit(output.SOME_UNREADABLE)
-
-
-def _in_threads(work: Callable[[T], U], tasks: Sequence[T]) -> Generator[U, None, None]:
-    """The results in order. The first task runs alone, since it may have to update the index."""
-    yield work(tasks[0])
-    with ThreadPoolExecutor(SEARCH_THREADS) as threads:
-        yield from threads.map(work, tasks[1:])
 
 
 def _print_hits(query: str, hits: list[Hit]) -> None:

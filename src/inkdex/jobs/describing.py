@@ -43,14 +43,15 @@ def describe_page(method_name: str, _: Source | None, page: Page) -> PageRecord:
 
 def describe_marks(method_name: str, page: Page) -> list[MarkRecord]:
     method = load_method(method_name)
+    candidates = method.candidates(page.image)
     return [
         MarkRecord(
             replace(found.mark, box=found.mark.box.reframed(size_of(page.image), page.size)),
             to_png(found.picture),
-            method.describe_found(found),
+            vectors,
             _colour_jpeg(found.mark.box.cut(page.image), found.turn),
         )
-        for found in method.candidates(page.image)
+        for found, vectors in zip(candidates, method.describe_found(candidates), strict=True)
     ]
 
 

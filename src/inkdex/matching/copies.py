@@ -22,7 +22,7 @@ from inkdex.store.vectors import Scope, Shortlist
 
 NEIGHBOURS = 24  # vectors that are looked up; copies of the mark's own file may be among them
 MOST_COMPARED = 4  # marks of other documents, the nearest first
-NEARLY_EQUAL = 0.6  # certainty from which a search compares two hits; it has to stay quick
+NEARLY_EQUAL = 0.75  # certainty from which a search compares two hits; it has to stay quick
 CACHED = 32  # pages, of 0.8 MB each
 CACHED_PAIRS = 4096
 

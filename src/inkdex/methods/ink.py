@@ -15,7 +15,7 @@ GRAY_STEP = 85  # between the four grays of a stored picture
 MIN_DARKNESS = 0.06  # share of the paper's brightness that ink absorbs, at the least
 MIN_SATURATION = 0.06  # distance from gray in `CHROMA`'s plane; black ink stays below it
 CHROMA = np.array([[1, -1, 0], [0.58, 0.58, -1.15]])  # RGB to a plane normal to gray
-MOST_POINTS = 1200  # ink pixels sampled to find a tilt
+MOST_POINTS = 800  # ink pixels sampled to find a tilt
 
 
 def normalise_background(crop: Gray) -> Ink:

@@ -107,9 +107,9 @@ class Method(ABC):
         """(views, width) for a candidate's picture. The first view is the most typical."""
         return np.zeros((0, self.width), np.float32)
 
-    def describe_found(self, found: Candidate) -> Floats:
-        """The same while the page is at hand, which may show more than the picture does."""
-        return self.describe(found.picture, found.mark.kind)
+    def describe_found(self, found: Sequence[Candidate]) -> list[Floats]:
+        """The same for all of a page's candidates, which may hold more than their pictures."""
+        return [self.describe(one.picture, one.mark.kind) for one in found]
 
     def similarity(self, queries: Floats, rows: Floats) -> Floats:
         """(queries, rows): 1 for equal vectors, and less the further apart they are."""

@@ -136,7 +136,7 @@ class Reader:
     ) -> Iterator[FileResult[T] | UnreadableError]:
         """Yield files in order, and those longer than `part_pages` in parts of about that size."""
         read = partial(_read_run, work, shortcut, self.passwords)
-        bundle_size = min(FILES_PER_BUNDLE, 1 + meter.now.files // (32 * self.pool.size()))
+        bundle_size = min(FILES_PER_BUNDLE, 1 + meter.now.files // (64 * self.pool.size()))
         tasks = (file if isinstance(file, Task) else Task(file) for file in files)
         for task, first in self.pool.each(read, tasks, bundle_size):
             result = _blamed(task.path, first)

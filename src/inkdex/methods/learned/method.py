@@ -60,17 +60,15 @@ class Learned(Voting):
                 reach = mark.box.grown(margin, margin)
                 if (ink := ink_on_page(page, mark.box, reach, PICTURE_SIDE, mark.kind)).any():
                     picture = stored_picture(turn(ink, found.turn))
-                    kept.append(Candidate(mark, picture, found.turn, found.strokes.get(mark.box)))
+                    strokes = found.strokes.get(mark.box) if mark.kind == "signature" else None
+                    kept.append(Candidate(mark, picture, found.turn, strokes))
         return kept
 
     def describe(self, picture: Pixels, kind: Kind) -> Floats:
-        ink = signature_ink(picture) if kind == "signature" else 255 - to_gray(picture)
-        return views.stored_vectors(ink, kind)
+        return views.stored_vectors([(_own_ink(picture, kind), kind)])[0]
 
-    def describe_found(self, found: Candidate) -> Floats:
-        if found.mark.kind == "signature" and found.isolated is not None:
-            return views.stored_vectors(found.isolated, "signature")
-        return super().describe_found(found)
+    def describe_found(self, found: Sequence[Candidate]) -> list[Floats]:
+        return views.stored_vectors([(_ink_of(one), one.mark.kind) for one in found])
 
     def describe_query(self, crop: Pixels) -> QueryFeatures | None:
         gray = to_gray(crop)
@@ -108,6 +106,14 @@ class Learned(Voting):
         self, examples: Sequence[Floats], weights: Floats, rows: Floats, scores: Floats
     ) -> Floats:
         return ranking.rank(examples, weights, rows, np.minimum(scores / self.sure, 1))
+
+
+def _own_ink(picture: Pixels, kind: Kind) -> Ink:
+    return signature_ink(picture) if kind == "signature" else 255 - to_gray(picture)
+
+
+def _ink_of(found: Candidate) -> Ink:
+    return _own_ink(found.picture, found.mark.kind) if found.isolated is None else found.isolated
 
 
 def _holds_most(part: Ink, ink: Ink) -> bool:

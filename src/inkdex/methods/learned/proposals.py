@@ -14,7 +14,7 @@ SAME_MARK = 0.4  # IoU from which two proposals of one kind are one mark
 WITHIN = 0.8  # share of a box within a better one of its kind that makes it a mere part
 VOTING = 0.6  # IoU from which a proposal helps to place the best one's edges
 FAX_SHARE = 0.55  # of the fax detector in the mean
-DOUBT = (0.1, 0.65)  # scores between which a signature is shown to it
+DOUBT = (0.12, 0.6)  # scores between which a signature is shown to it
 CONTEXT = 192  # pixels of the page above that signature that it sees
 # From the network's scores to those shown, so that one level is sure for every kind. Having learned
 # to pass over notes, it is shy of all handwriting.

@@ -1,6 +1,7 @@
 """The ways in which a mark is shown to the embedder."""
 
 from collections.abc import Sequence
+from itertools import starmap
 
 import numpy as np
 
@@ -19,16 +20,24 @@ TURNED = {"logo": 0.95, "signature": 0.9, "stamp": 0.97}
 ROUND_STEP = 18  # degrees between the views of such a stamp
 
 
-def _embed(upright: Sequence[Ink], turned: Sequence[Ink], factor: float) -> Floats:
-    vectors = networks.run(
-        "embedder", np.stack([framed(view) for view in (*upright, *turned)])[:, None]
-    )
-    vectors = normalised(vectors)
-    vectors[len(upright) :] *= factor
-    return vectors
+def _embed(views: Sequence[Ink]) -> Floats:
+    return normalised(networks.run("embedder", np.stack([*map(framed, views)])[:, None]))
 
 
-def stored_vectors(ink: Ink, kind: Kind) -> Floats:
+def stored_vectors(marks: Sequence[tuple[Ink, Kind]]) -> list[Floats]:
+    """The vectors of each of a page's marks, which are embedded in one batch."""
+    if not marks:
+        return []
+    upright, turned = zip(*starmap(_stored_views, marks), strict=True)
+    groups = [group for pair in zip(upright, turned, strict=True) for group in pair]
+    vectors = _embed([_lying(view) for group in groups for view in group])
+    parts = np.split(vectors, np.cumsum([*map(len, groups)])[:-1])
+    return [
+        np.vstack([a, TURNED["logo"] * b]) for a, b in zip(parts[::2], parts[1::2], strict=True)
+    ]
+
+
+def _stored_views(ink: Ink, kind: Kind) -> tuple[list[Ink], list[Ink]]:
     """As the mark lies and, unless it is a signature, level. A stamp's typical view is level."""
     views, turned = [ink] if kind == "signature" else _also_level(ink), []
     if kind == "stamp":
@@ -37,7 +46,7 @@ def stored_vectors(ink: Ink, kind: Kind) -> Floats:
         if max(level.w, level.h) < UPRIGHT * min(level.w, level.h):
             # A picture may have no level. With a query's quarter turns, these cover every angle.
             turned = [turn(views[0], angle) for angle in (22.5, 45, 67.5)]
-    return _embed([*map(_lying, views)], [*map(_lying, turned)], TURNED["logo"])
+    return views, turned
 
 
 def query_vectors(cuts: Sequence[Ink], kind: Kind) -> Floats:
@@ -51,7 +60,9 @@ def query_vectors(cuts: Sequence[Ink], kind: Kind) -> Floats:
             turned = [turn(view, angle) for angle in range(ROUND_STEP, 360, ROUND_STEP)]
             break
         turned += [turn(view, angle) for angle in range(step, 360, step)]
-    return _embed(upright, turned, TURNED[kind])
+    vectors = _embed([*upright, *turned])
+    vectors[len(upright) :] *= TURNED[kind]
+    return vectors
 
 
 def _also_level(ink: Ink) -> list[Ink]:
