@@ -12,8 +12,8 @@ from inkdex.methods import networks
 from inkdex.methods.ink import extent, normalise_background
 from inkdex.methods.learned.framing import is_sheet, view_of
 from inkdex.methods.learned.inputs import TILE, padded, page_chroma
-from inkdex.methods.learned.proposals import FAINTEST, is_repeat, proposals
-from inkdex.methods.learned.segmentation import strokes_in, strokes_near
+from inkdex.methods.learned.proposals import FAINTEST, proposals
+from inkdex.methods.learned.second_look import looked_at_again
 from inkdex.methods.spotting.extraction import is_photo, plain_share
 from inkdex.pixels import (
     VISIBLE_INK,
@@ -32,15 +32,8 @@ SAME_PLACE = 0.6  # IoU from which marks of two kinds are one mark
 EXPLAINED_AWAY = 0.5  # factor on the score of a mark that a better one of another kind explains
 # A printed seal and a stamped one look alike, but on the training pages nearly all logos stand in
 # the head and most stamps in the body. The generator spreads both evenly, to teach their looks.
-HEAD, FOOT = (
-    0.21,
-    0.92,
-)  # shares of the way from a page's first ink to its foot, between which lies its body
+HEAD, FOOT = 0.21, 0.92  # where the body starts and ends, from the first ink to the page's foot
 USUAL_PLACE = 1.6  # factor in favour of the kind that is usual there, where both are proposed
-WORTH_A_LOOK = 0.15  # least score of a signature that the segmenter is shown
-SECOND_OPINION = 0.2  # power of the segmenter's probability, as a factor on the score
-LIKELY = 0.15  # least score of a mark that counts as its neighbour
-ALONE = 0.6  # share of the segmenter in the box of a signature that has none
 GLIMPSE = 256  # pixels on each side of the part of a page whose orientation is tried first
 CLEARLY_UPRIGHT = 2  # lead in logits at which that part settles it
 # Leads in logits over lying upright, which nearly every page does, for each number of turns.
@@ -91,7 +84,7 @@ def find_marks(page: Pixels, min_score: float) -> Detection:
     # A weaker proposal can still win its place as the usual kind.
     found = proposals(ink, page_chroma(turn(view.image, degrees)), min_score / USUAL_PLACE)
     found = [replace(m, box=m.box.reframed(size_of(ink), (w, h)).moved(x, y)) for m in found]
-    found, strokes = _looked_at_again(upright, found, max(min_score, WORTH_A_LOOK))
+    found, strokes = looked_at_again(upright, found, min_score)
     back = partial(Box.turned, frame=size_of(upright), degrees=-degrees)
     top = y + extent(ink).y * h // len(ink)
     marks = [replace(mark, box=back(mark.box)) for mark in _settle_kinds(found, top, y + h)]
@@ -142,35 +135,6 @@ def locate(ink: Ink) -> Mark | None:
         return mark.score * mark.box.iou(content) * (LONE_STAMP if mark.kind == "stamp" else 1)
 
     return max(placed, key=fit, default=None)
-
-
-def _looked_at_again(
-    page: Pixels, marks: list[Mark], least: float
-) -> tuple[list[Mark], dict[Box, Ink]]:
-    """Signatures are boxed and scored anew. Proposals that are parts of one become one."""
-    kept: list[Mark] = []
-    strokes: dict[Box, Ink] = {}
-    for mark in marks:
-        if mark.kind == "signature" and mark.score >= least and mark.box.area:
-            trust = _trust_in_strokes(mark, marks)
-            if found := (strokes_near if trust == 1 else strokes_in)(page, mark.box):
-                corners = np.average([mark.box.corners, found.box.corners], 0, (1 - trust, trust))
-                score = mark.score * found.score**SECOND_OPINION
-                mark = Mark(mark.kind, Box.between(corners), score)
-                strokes[mark.box] = found.ink
-        if not any(o.kind == mark.kind == "signature" and is_repeat(mark.box, o.box) for o in kept):
-            kept.append(mark)
-    return kept, strokes
-
-
-def _trust_in_strokes(signature: Mark, marks: list[Mark]) -> float:
-    """The segmenter's share in a box. It parts a seal from a signature well, and two hands less."""
-    touching = {
-        mark.kind
-        for mark in marks
-        if mark is not signature and mark.score >= LIKELY and (mark.box & signature.box).area
-    }
-    return 1 if "stamp" in touching else 0 if "signature" in touching else ALONE
 
 
 def _settle_kinds(marks: list[Mark], top: int, bottom: int) -> list[Mark]:

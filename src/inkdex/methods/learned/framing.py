@@ -86,7 +86,7 @@ def _blob_sizes(ink: Ink) -> tuple[Floats, Floats, Floats]:
     """Widths, heights and areas. OpenCV's statistics visit every pixel, and most are paper."""
     count, labels = cv2.connectedComponents(ink)
     places = np.flatnonzero(ink.view(bool))
-    owners, spans = np.asarray(labels).ravel()[places], []
+    owners, spans = np.asarray(labels, np.int32).ravel()[places], []
     for coordinates in np.divmod(places, ink.shape[1])[::-1]:
         low, high = np.full(count, ink.size), np.zeros(count, int)
         np.minimum.at(low, owners, coordinates)

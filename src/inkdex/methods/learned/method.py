@@ -90,9 +90,8 @@ class Learned(Voting):
         cuts = _distinct(cuts)
         if kind == "signature":
             cuts = [signature_ink(crop), cuts[0]]
-        elif (
-            kind == "stamp" and crop.ndim == 3
-        ):  # as it is stored, but a fax has the other inks too
+        elif kind == "stamp" and crop.ndim == 3:
+            # As it is stored, but a fax has the other inks too.
             ink = normalise_background(dominant_ink(crop))
             cuts = [*_distinct([ink]), *cuts]
         vectors = views.query_vectors([*cuts, *negative], kind)

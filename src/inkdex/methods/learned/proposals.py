@@ -34,7 +34,7 @@ def proposals(ink: Ink, chroma: Pixels, min_score: float) -> list[Mark]:
     marks = [
         Mark(kind, box, float(np.interp(score, *SCALES[kind])))
         for kind, grid in grids.items()
-        for box, score in _boxes(grid, size_of(ink), min_score)
+        for box, score in _boxes(grid, size_of(ink), np.interp(min_score, *SCALES[kind][::-1]))
     ]
     return sorted(marks, key=lambda mark: -mark.score)
 

@@ -1,6 +1,5 @@
-"""A second look at a signature, at twice the detector's scale.
+"""Draws a signature's strokes without the seal, print, rules and other hands that cross them.
 
-It draws the signature's strokes without the seal, print, rules and other hands that cross them.
 That gives a closer box, and a picture by which two people who share a seal do not match.
 """
 
