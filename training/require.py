@@ -31,8 +31,8 @@ FAINTEST = 0.1
 # and 25 times as many have handwriting that passes for a signature. True stamps score far above
 # their level, so it can be stricter.
 FALSE_PASSES = {
-    "real": {"logo": 0.02, "signature": 0.02, "stamp": 0.005},
-    "generated": {"logo": 0.15, "signature": 0.5, "stamp": 0.04},
+    "real": {"logo": 0.02, "signature": 0.02, "stamp": 0.01},
+    "generated": {"logo": 0.15, "signature": 0.5, "stamp": 0.1},
 }
 Pages = Iterable[tuple[Pixels, Scene]]
 

@@ -98,7 +98,7 @@ def test_script_that_a_pdf_sets_in_type_counts_only_under_a_service(tmp_path):
     with on_disk(tmp_path / "typed.pdf") as file, opened(file) as source:
         mark = Mark("signature", source.text(1)[0].box.grown(6, 6), 0.9)
         record = MarkRecord(mark, b"", np.ones((1, 256), np.float32) / 16)
-        sighting = Sighting.on(source, source.page(1, draft=True), record)
+        sighting = Sighting.on(source, source.page(1, draft=True), record, is_certain=True)
     service = SignatureField("signature", "", 1, None, "DocuSign", intact=True)
     counted = [
         tally(load_method("learned"), "signature", [sighting], fields, {1: sighting.page_size})

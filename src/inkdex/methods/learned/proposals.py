@@ -15,6 +15,7 @@ WITHIN = 0.8  # share of a box within a better one of its kind that makes it a m
 VOTING = 0.6  # IoU from which a proposal helps to place the best one's edges
 FAX_SHARE = 0.55  # of the fax detector in the mean
 DOUBT = (0.12, 0.6)  # scores between which a signature is shown to it
+LEAST_FAX_LOGIT = -1.5  # limits its veto, since it knows only Latin signatures
 CONTEXT = 192  # pixels of the page above that signature that it sees
 # From the network's scores to those shown, so that one level is sure for every kind. Having learned
 # to pass over notes, it is shy of all handwriting.
@@ -65,6 +66,7 @@ def _ask_fax_detector(ink: Ink, signatures: Floats) -> None:
     start = max(0, top - CONTEXT) // TILE * TILE
     fax = networks.run("fax-detector", padded(ink[start : bottom + CONTEXT // 2], TILE))[0]
     fax = fax[[KINDS.index("signature"), *range(len(KINDS), len(fax))]]  # one box for all kinds
+    fax[0] = fax[0].clip(LEAST_FAX_LOGIT)
     rows = signatures[:, start // STRIDE :][:, : fax.shape[1]]
     rows += FAX_SHARE * (fax - rows)
 
